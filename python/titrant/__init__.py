@@ -1,0 +1,1 @@
+"""Offline reinforcement learning on ICU insulin infusions."""

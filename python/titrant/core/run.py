@@ -1,0 +1,55 @@
+"""The folder that holds everything one study makes."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from titrant.core.errors import TitrantError
+
+
+@dataclass(frozen=True)
+class Run:
+    """Where each output of a study lives."""
+
+    folder: Path
+
+    @property
+    def warehouse(self) -> Path:
+        return self.folder / "warehouse.duckdb"
+
+    @property
+    def tensors(self) -> Path:
+        return self.folder / "tensors"
+
+    @property
+    def models(self) -> Path:
+        return self.folder / "models"
+
+    @property
+    def results(self) -> Path:
+        return self.folder / "results.json"
+
+    def create(self) -> None:
+        """Make the folder, private to its owner and ignored by git, because it will hold patient data."""
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not any(self.folder.iterdir()):
+            self.folder.chmod(0o700)
+            (self.folder / ".gitignore").write_text("*\n")
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keep other processes from writing to this run. One process may nest these."""
+        if not self.folder.is_dir():
+            raise TitrantError(f"There is no run at {self.folder}. Make one with `titrant build`.")
+        lock = FileLock(self.folder.resolve() / ".lock", timeout=0, is_singleton=True)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise TitrantError(f"Another titrant command is writing to {self.folder}. Let it finish first.") from None
+        try:
+            yield
+        finally:
+            lock.release()
