@@ -1,0 +1,14 @@
+-- One row per billed diagnosis of a patient who was given insulin.
+with source_rows as (
+    {{ read_source(source('mimic', 'diagnoses_icd'), [
+        'subject_id', 'hadm_id', 'icd_code', 'icd_version'
+    ]) }}
+)
+
+select
+    {{ as_whole_number('subject_id', required=true) }} as subject_id,
+    {{ as_whole_number('hadm_id', required=true) }} as hadm_id,
+    {{ as_text('icd_code') }} as icd_code,
+    {{ as_whole_number('icd_version', required=true) }} as icd_version
+from source_rows
+where {{ may_be_insulin_patient() }}

@@ -1,0 +1,18 @@
+-- One row per bedside record of a prescribed steroid, whether or not the dose was given.
+with source_rows as (
+    {{ read_source(source('mimic', 'emar'), [
+        'subject_id', 'emar_id', 'pharmacy_id', 'charttime', 'event_txt'
+    ]) }}
+)
+
+select
+    {{ as_whole_number('subject_id', required=true) }} as subject_id,
+    {{ as_text('emar_id') }} as emar_id,
+    {{ as_whole_number('pharmacy_id', required=true) }} as pharmacy_id,
+    {{ as_time('charttime', required=true) }} as charttime,
+    {{ as_text('event_txt') }} as event_txt
+from source_rows
+where
+    {{ as_text('pharmacy_id') }} is not null
+    and {{ may_be_among('pharmacy_id', 'select pharmacy_id from ' ~ ref('stg_prescriptions')) }}
+    and {{ may_be_insulin_patient() }}

@@ -1,0 +1,15 @@
+-- One row per ICU stay in the hospital.
+with source_rows as (
+    {{ read_source(source('mimic', 'icustays'), [
+        'subject_id', 'hadm_id', 'stay_id', 'first_careunit', 'intime', 'outtime'
+    ]) }}
+)
+
+select
+    {{ as_whole_number('subject_id', required=true) }} as subject_id,
+    {{ as_whole_number('hadm_id', required=true) }} as hadm_id,
+    {{ as_whole_number('stay_id', required=true) }} as stay_id,
+    {{ as_text('first_careunit') }} as first_careunit,
+    {{ as_time('intime', required=true) }} as intime,
+    {{ as_time('outtime') }} as outtime
+from source_rows

@@ -1,0 +1,15 @@
+-- One row per patient in the hospital.
+with source_rows as (
+    {{ read_source(source('mimic', 'patients'), [
+        'subject_id', 'gender', 'anchor_age', 'anchor_year', 'anchor_year_group', 'dod'
+    ]) }}
+)
+
+select
+    {{ as_whole_number('subject_id', required=true) }} as subject_id,
+    {{ as_text('gender') }} as gender,
+    {{ as_whole_number('anchor_age', required=true) }} as anchor_age,
+    {{ as_whole_number('anchor_year', required=true) }} as anchor_year,
+    {{ as_text('anchor_year_group') }} as anchor_year_group,
+    cast({{ as_time('dod') }} as date) as dod
+from source_rows

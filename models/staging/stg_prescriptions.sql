@@ -1,0 +1,16 @@
+-- One row per steroid prescription line of a patient who was given insulin.
+with source_rows as (
+    {{ read_source(source('mimic', 'prescriptions'), [
+        'subject_id', 'pharmacy_id', 'drug', 'route'
+    ]) }}
+)
+
+select
+    {{ as_whole_number('subject_id', required=true) }} as subject_id,
+    {{ as_whole_number('pharmacy_id') }} as pharmacy_id,
+    {{ as_text('drug') }} as drug,
+    {{ as_text('route') }} as route
+from source_rows
+where
+    lower(drug) in (select steroids.drug from {{ ref('steroids') }} as steroids)
+    and {{ may_be_insulin_patient() }}
