@@ -1,10 +1,108 @@
 name: titrant
 profile: titrant
 test-paths: [tests/dbt]
-vars:
-  insulin_itemid: 223258
+
 flags:
   send_anonymous_usage_stats: false
+
+vars:
+  rules: default  # or `published`: the rules of the released Insulin4RL dataset
+  insulin_itemid: 223258
+
+  # Each name under `default` is a var. Set it with --vars, which wins over either preset. See docs/dataset.md.
+  presets:
+    default:
+      # Events
+      missing_value_marker: 999999
+      min_glucose_mg_dl: 10
+      max_glucose_mg_dl: 2000
+      labs_wait_for_storetime: true
+      hide_insulin_bolus: true
+
+      # Outliers
+      trim_outliers: true
+      trim_glucose: false
+      clip_label_rates: false
+      measurement_lower_percentile: 0.1
+      measurement_upper_percentile: 99.9
+      bolus_lower_percentile: 0.5
+      bolus_upper_percentile: 99.5
+      rate_upper_percentile: 99.5
+
+      # Episodes, checks and windows
+      episode_gap_hours: 48
+      episode_padding_hours: 24
+      check_slot_minutes: 5
+      preferred_glucose_itemid: 226537  # whole blood, which is more accurate than a finger stick
+      keep_checks_before_first_infusion: true
+      window_minutes_before: 5
+      window_minutes_after: 30
+
+      # Actions, in units/h
+      rate_decimals: 6
+      stop_below_rate: 0.1
+      min_rate_change: 0.25
+      max_rate_change: 5.5
+      keep_change_at_limit: true
+      dose_change_sizes: [0.5, 1, 1.5, 2, 3, 4, 5]
+
+      # Rewards and outcomes
+      magni_scale: 1.509
+      magni_exponent: 1.084
+      magni_offset: 5.381
+      best_reward: 0.51
+      reward_tail_slope: 0.1
+      survival_days: [1, 3, 7, 14, 28]
+      use_earliest_death: true
+      evaluate_from_first_decision_on_insulin: true
+
+      # Patients
+      min_weight_kg: 20
+      max_weight_kg: 400
+      default_female_weight_kg: 74
+      default_male_weight_kg: 86
+      split_seed: 0
+      validation_percent: 10
+      test_percent: 10
+
+      # States
+      state_max_events: 400
+      state_max_days: 7
+      top_rank_glucose_readings: 24
+
+      # Warnings only
+      max_plausible_insulin_rate: 50
+
+    published:
+      keep_checks_before_first_infusion: false
+      trim_glucose: true
+      clip_label_rates: true
+      labs_wait_for_storetime: false
+      hide_insulin_bolus: false
+      top_rank_glucose_readings: 1
+      evaluate_from_first_decision_on_insulin: false
+      keep_change_at_limit: false
+      use_earliest_death: false
+
 models:
   titrant:
     +materialized: table
+    intermediate:
+      +materialized: view  # A step that is costly or read more than once says that it is a table.
+
+seeds:
+  titrant:
+    items:
+      +column_types: {itemid: bigint, value_factor: double, value_divisor: double}
+    feeds:
+      +column_types: {itemid: bigint, carbs_g: double, protein_g: double}
+    units:
+      +column_types: {size: double}
+
+data_tests:
+  titrant:
+    plausibility:
+      # One odd record must not stop a build. Its rows are kept in the warehouse, for someone to look at.
+      +severity: warn
+      +store_failures: true
+      +schema: plausibility

@@ -1,0 +1,3 @@
+{% macro is_glucose(feature) -%}
+    {{ feature }} in ('Bedside Glucose', 'Glucose')
+{%- endmacro %}

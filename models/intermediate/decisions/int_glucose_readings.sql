@@ -1,0 +1,44 @@
+-- One row per distinct bedside glucose reading of a patient who had an insulin infusion, with its slot and episode.
+{% set slot = rule('check_slot_minutes') %}
+
+with readings as (
+    select
+        subject_id,
+        feature_code,
+        event_time as charted_at,
+        charted_value as glucose_mg_dl,
+        raw_value,
+        bool_or(itemid = {{ rule('preferred_glucose_itemid') }}) as is_preferred_sample
+    from {{ ref('int_chart_rows') }}
+    where
+        is_bedside_glucose
+        and left_out_reason is null
+        and subject_id in (select infused.subject_id from {{ ref('int_infused_patients') }} as infused)
+    group by subject_id, feature_code, event_time, charted_value, raw_value
+),
+
+slotted as (
+    select
+        *,
+        -- Rounding up, never down, keeps the reading in the past of its own decision.
+        {{ add_minutes('charted_at', '(%s - %s %% %s) %% %s' | format(slot, epoch_minutes('charted_at'), slot, slot)) }}
+            as decision_time
+    from readings
+)
+
+select
+    slotted.subject_id,
+    runs.episode_id,
+    slotted.decision_time,
+    slotted.charted_at,
+    slotted.glucose_mg_dl,
+    slotted.is_preferred_sample,
+    slotted.feature_code,
+    slotted.raw_value,
+    (
+        not runs.is_first_run
+        or {{ minutes_between('runs.insulin_starts_at', 'slotted.decision_time') }} > {{ rule('window_minutes_before') }}
+    ) as follows_first_infusion
+from slotted
+left join {{ ref('int_insulin_runs') }} as runs
+    on slotted.subject_id = runs.subject_id and slotted.decision_time between runs.starts_at and runs.ends_at

@@ -1,0 +1,58 @@
+{{ config(materialized='table') }}
+
+-- One row per run of insulin infusion, with the period around it whose checks belong to its episode.
+{% set padding_minutes = (rule('episode_padding_hours') * 60) | int %}
+
+with infusions as (
+    select
+        *,
+        max(endtime) over (
+            partition by subject_id order by starttime, endtime, stay_id, hadm_id
+            rows between unbounded preceding and 1 preceding
+        ) as previous_end,
+        max(endtime) over (partition by subject_id) as last_end
+    from {{ ref('int_insulin_infusions') }}
+),
+
+run_starts as (
+    select
+        subject_id,
+        hadm_id,
+        stay_id,
+        starttime as insulin_starts_at,
+        previous_end,
+        last_end,
+        {{ minutes_between('previous_end', 'starttime') }} as minutes_off_before
+    from infusions
+    where previous_end is null or {{ minutes_between('previous_end', 'starttime') }} > {{ rule('episode_gap_hours') }} * 60
+),
+
+runs as (
+    select
+        *,
+        coalesce(lead(previous_end) over by_patient, last_end) as insulin_ends_at,
+        lead(minutes_off_before) over by_patient as minutes_off_after
+    from run_starts
+    window by_patient as (partition by subject_id order by insulin_starts_at)
+),
+
+-- Padding of more than half the gap would put a check in two episodes, so it stops midway. least() skips a null.
+padded as (
+    select
+        *,
+        cast(least({{ padding_minutes }}, floor((minutes_off_before - 1) / 2)) as int) as minutes_before,
+        cast(least({{ padding_minutes }}, floor(minutes_off_after / 2)) as int) as minutes_after
+    from runs
+)
+
+select
+    {{ patient_time_id('subject_id', 'insulin_starts_at') }} as episode_id,
+    subject_id,
+    hadm_id,
+    stay_id,
+    insulin_starts_at,
+    insulin_ends_at,
+    {{ add_minutes('insulin_starts_at', '-minutes_before') }} as starts_at,
+    {{ add_minutes('insulin_ends_at', 'minutes_after') }} as ends_at,
+    previous_end is null as is_first_run
+from padded

@@ -1,0 +1,15 @@
+{{ config(materialized='table') }}
+
+-- One row per distinct measurement of a patient who had an insulin infusion.
+select
+    subject_id,
+    feature_code,
+    event_time,
+    raw_value,
+    -- A result that was charted twice was known from its first entry.
+    min(coalesce(storetime, event_time)) as stored_at
+from {{ ref('int_chart_rows') }}
+where
+    left_out_reason is null
+    and subject_id in (select infused.subject_id from {{ ref('int_infused_patients') }} as infused)
+group by subject_id, feature_code, event_time, raw_value

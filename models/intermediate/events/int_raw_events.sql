@@ -1,0 +1,24 @@
+-- One row per measurement, merged rate and bolus, before the rules on visibility and outliers.
+select
+    subject_id,
+    feature_code,
+    event_time,
+    stored_at,
+    raw_value
+from {{ ref('int_measurements') }}
+union all
+select
+    subject_id,
+    feature_code,
+    event_time,
+    event_time as stored_at,
+    rate as raw_value
+from {{ ref('merged_rates') }}
+union all
+select
+    subject_id,
+    feature_code,
+    event_time,
+    event_time as stored_at,
+    raw_value
+from {{ ref('int_boluses') }}

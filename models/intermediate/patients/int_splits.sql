@@ -1,0 +1,51 @@
+{{ config(materialized='table') }}
+
+-- One row per patient to split, dealt into train, validation and test within groups of the same sex and outcome.
+{% set held_out_percent = rule('validation_percent') + rule('test_percent') %}
+{% if not 0 < held_out_percent < 100 %}
+    {{ exceptions.raise_compiler_error('`validation_percent` and `test_percent` must add up to between 0 and 100.') }}
+{% endif %}
+
+with candidates as (
+    {% if outliers_touch_labels() %}
+        -- The cohort now depends on the training patients' percentiles, so split those who could be in it.
+        select subject_id from {{ ref('int_glucose_readings') }}
+        where episode_id is not null and ({{ rule('keep_checks_before_first_infusion') }} or follows_first_infusion)
+    {% else %}
+        select subject_id from {{ ref('int_action_labels') }}
+        where no_decision_reason is null
+    {% endif %}
+),
+
+shuffled as (
+    select
+        subject_id,
+        -- md5, unlike hash(), is the same on every engine.
+        row_number() over (
+            order by
+                is_female, death_time is null, md5(concat('{{ rule("split_seed") }}:', cast(subject_id as string)))
+        ) as place
+    from {{ ref('int_patients') }}
+    where subject_id in (select candidates.subject_id from candidates)
+),
+
+-- Holding out every fifth patient down one list gives each group, and the whole, its share to within a patient.
+dealt as (
+    select
+        subject_id,
+        floor(place * {{ held_out_percent }} / 100) as held_out_so_far,
+        floor((place - 1) * {{ held_out_percent }} / 100) as held_out_before
+    from shuffled
+)
+
+select
+    subject_id,
+    case
+        when held_out_so_far = held_out_before then 'train'
+        when
+            floor(held_out_so_far * {{ rule('test_percent') }} / {{ held_out_percent }})
+            = floor(held_out_before * {{ rule('test_percent') }} / {{ held_out_percent }})
+            then 'validation'
+        else 'test'
+    end as split
+from dealt

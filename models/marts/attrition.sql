@@ -1,0 +1,53 @@
+-- One row per step of the CONSORT diagram, with what is left after it.
+{% set exclusions = [
+    ('age is unknown', 'with a known age'),
+    ('check before the first infusion', 'after the rule on checks before the first infusion'),
+    ('rate change is too large', 'after the limit on the size of a change'),
+] %}
+
+with checks as (
+    select
+        subject_id,
+        episode_id,
+        case no_decision_reason
+            {% for reason, _ in exclusions %}
+                when '{{ reason }}' then {{ loop.index }}
+            {% endfor %}
+        end as failed_exclusion
+    from {{ ref('int_action_labels') }}
+)
+
+select
+    1 as step,
+    'patients in the database' as description,
+    count(distinct subject_id) as patients,
+    cast(null as bigint) as episodes,
+    cast(null as bigint) as decisions
+from {{ ref('stg_patients') }}
+union all
+select
+    2 as step,
+    'with an ICU stay' as description,
+    count(distinct subject_id) as patients,
+    null as episodes,
+    null as decisions
+from {{ ref('stg_icu_stays') }}
+union all
+select
+    3 as step,
+    'with an insulin infusion' as description,
+    count(distinct subject_id) as patients,
+    count(*) as episodes,
+    null as decisions
+from {{ ref('int_insulin_runs') }}
+{% for description in ['with a glucose check in the episode'] + exclusions | map('last') | list %}
+    union all
+    select
+        {{ 3 + loop.index }} as step,
+        '{{ description }}' as description,
+        count(distinct subject_id) as patients,
+        count(distinct episode_id) as episodes,
+        count(*) as decisions
+    from checks
+    where failed_exclusion is null or failed_exclusion > {{ loop.index0 }}
+{% endfor %}

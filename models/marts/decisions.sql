@@ -1,0 +1,41 @@
+-- One row per decision: a glucose check, what was done to the insulin rate, and what followed.
+select
+    transitions.decision_id,
+    transitions.subject_id,
+    transitions.episode_id,
+    transitions.step,
+    transitions.decision_time,
+    transitions.glucose_mg_dl,
+    transitions.old_rate,
+    transitions.new_rate,
+    transitions.rate_change,
+    transitions.action,
+    transitions.action_id,
+    transitions.sojourn_minutes,
+    transitions.next_glucose_mg_dl,
+    transitions.reward,
+    transitions.is_terminal,
+    transitions.unlabelled_change,
+    transitions.is_evaluation_start,
+    coalesce(boluses.bolus_units, 0) as bolus_in_window_units,
+    cast(year(transitions.decision_time) - patients.birth_year as int) as age_years,
+    patients.is_female,
+    coalesce(
+        weights.weight_kg,
+        case
+            when patients.is_female then {{ rule('default_female_weight_kg') }}
+            else {{ rule('default_male_weight_kg') }}
+        end
+    ) as weight_kg,
+    {% for suffix, since in [('', 'decision_time'), ('_after_episode', 'last_decision_time')] %}
+        {% for days in rule('survival_days') | map('int') | unique %}
+            coalesce(patients.death_time > {{ add_minutes('transitions.' ~ since, days * 24 * 60) }}, true)
+                as alive_{{ days }}d{{ suffix }},
+        {% endfor %}
+    {% endfor %}
+    splits.split
+from {{ ref('int_transitions') }} as transitions
+inner join {{ ref('int_patients') }} as patients on transitions.subject_id = patients.subject_id
+inner join {{ ref('int_splits') }} as splits on transitions.subject_id = splits.subject_id
+left join {{ ref('int_decision_weights') }} as weights on transitions.decision_id = weights.decision_id
+left join {{ ref('int_window_boluses') }} as boluses on transitions.decision_id = boluses.decision_id
