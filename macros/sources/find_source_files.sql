@@ -12,42 +12,32 @@
 
 
 {#
-    One row per copy of a table under the folder, the one to read first. A copy is a file or a folder of parts.
+    One row per copy of a table under the folder, the preferred format first. A copy is a file or a folder of parts.
     Levels are listed one by one because `**` does not follow a linked folder. PhysioNet's wget leaves six.
 #}
 {% macro find_source_files(folder, table) %}
     with listed as (
-        select replace(file, '\', '/') as path
-        from glob([
-            {%- for depth in range(1, 8) %}
-                {{ quoted_text(literal_pattern(folder) ~ '/*' * depth) }},
-            {%- endfor %}
-        ])
-    ),
-
-    matched as (
-        select
-            path,
-            regexp_extract(
-                substr(path, length({{ quoted_text(folder) }}) + 2),
-                '(?i)^((.*/)?{{ table }})((?:\.parquet)?/[^/._][^/]*)?\.(csv\.gz|csv|parquet)$',
-                ['stem', 'parent', 'part', 'format']
-            ) as found
-        from listed
+        {%- for depth in range(1, 8) %}
+            select file as path, array_to_string(parse_path(file)[-{{ depth }}:], '/') as relative_path
+            from glob({{ quoted_text(literal_pattern(folder) ~ '/*' * depth) }})
+            {{ 'union all' if not loop.last }}
+        {%- endfor %}
     ),
 
     files as (
         select
             path,
-            found.parent,
-            lower(found.format) as format,
-            found.stem || if(found.part = '', '.' || found.format, split_part(found.part, '/', 1)) as name
-        from matched
-        where found.stem != '' and (found.part = '' or lower(found.format) = 'parquet')
+            regexp_extract(
+                relative_path, '(?i)^(.*/)?({{ table }}(?:\.csv\.gz|\.csv|\.parquet)?)(/[^/._][^/]*\.parquet)?$',
+                ['parent', 'name', 'part']
+            ) as found,
+            lower(regexp_extract(path, '(?i)\.(csv\.gz|csv|parquet)$', 1)) as format
+        from listed
     )
 
-    select parent, format, name, list(path order by path) as paths
+    select found.parent, found.parent || found.name as name, format, list(path order by path) as paths
     from files
-    group by parent, format, name
+    where found.name != '' and format != ''
+    group by found.parent, found.name, format
     order by list_position(['csv.gz', 'csv', 'parquet'], format), name
 {% endmacro %}

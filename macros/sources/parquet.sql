@@ -6,7 +6,7 @@
 {%- endmacro %}
 
 
-{% macro parquet_header(file) %}
+{% macro parquet_layout(file) %}
     {%- set described = run_query('describe from ' ~ parquet_scan(file)) -%}
-    {%- do return(described.columns['column_name'].values() | map('lower') | list) -%}
+    {%- do return({'header': described.columns['column_name'].values() | map('lower') | list}) -%}
 {% endmacro %}

@@ -1,8 +1,6 @@
 -- One row per hospital admission of a patient who was given insulin.
 with source_rows as (
-    {{ read_source(source('mimic', 'admissions'), [
-        'subject_id', 'hadm_id', 'admittime', 'dischtime', 'deathtime', 'admission_type', 'race'
-    ]) }}
+    {{ read_source(source('mimic', 'admissions')) }}
 )
 
 select

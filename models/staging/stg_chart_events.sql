@@ -1,8 +1,6 @@
 -- One row per charted value of a wanted item, for patients who were given insulin.
 with source_rows as (
-    {{ read_source(source('mimic', 'chartevents'), [
-        'subject_id', 'charttime', 'storetime', 'itemid', 'valuenum'
-    ]) }}
+    {{ read_source(source('mimic', 'chartevents')) }}
 )
 
 select
@@ -13,5 +11,5 @@ select
     {{ as_number('valuenum') }} as valuenum
 from source_rows
 where
-    {{ may_be_among('itemid', wanted_itemids()) }}
+    {{ may_be_wanted_item() }}
     and {{ may_be_insulin_patient() }}

@@ -1,8 +1,6 @@
 -- One row per billed diagnosis of a patient who was given insulin.
 with source_rows as (
-    {{ read_source(source('mimic', 'diagnoses_icd'), [
-        'subject_id', 'hadm_id', 'icd_code', 'icd_version'
-    ]) }}
+    {{ read_source(source('mimic', 'diagnoses_icd')) }}
 )
 
 select

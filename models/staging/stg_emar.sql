@@ -1,8 +1,11 @@
 -- One row per bedside record of a prescribed steroid, whether or not the dose was given.
 with source_rows as (
-    {{ read_source(source('mimic', 'emar'), [
-        'subject_id', 'emar_id', 'pharmacy_id', 'charttime', 'event_txt'
-    ]) }}
+    {{ read_source(source('mimic', 'emar')) }}
+),
+
+steroid_orders as (
+    select pharmacy_id from {{ ref('stg_prescriptions') }}
+    where pharmacy_id is not null
 )
 
 select
@@ -14,5 +17,5 @@ select
 from source_rows
 where
     {{ as_text('pharmacy_id') }} is not null
-    and {{ may_be_among('pharmacy_id', 'select pharmacy_id from ' ~ ref('stg_prescriptions')) }}
+    and {{ may_be_among('pharmacy_id', 'select steroid_orders.pharmacy_id from steroid_orders') }}
     and {{ may_be_insulin_patient() }}

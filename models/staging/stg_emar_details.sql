@@ -1,8 +1,6 @@
 -- One row per line of detail of a bedside steroid record.
 with source_rows as (
-    {{ read_source(source('mimic', 'emar_detail'), [
-        'subject_id', 'emar_id', 'parent_field_ordinal', 'dose_given'
-    ]) }}
+    {{ read_source(source('mimic', 'emar_detail')) }}
 )
 
 select
@@ -11,4 +9,4 @@ select
     {{ as_text('parent_field_ordinal') }} as parent_field_ordinal,
     {{ as_text('dose_given') }} as dose_given
 from source_rows
-where emar_id in (select emar.emar_id from {{ ref('stg_emar') }} as emar)
+where {{ is_among('emar_id', 'select emar.emar_id from ' ~ ref('stg_emar') ~ ' as emar') }}

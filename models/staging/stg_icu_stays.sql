@@ -1,8 +1,6 @@
 -- One row per ICU stay in the hospital.
 with source_rows as (
-    {{ read_source(source('mimic', 'icustays'), [
-        'subject_id', 'hadm_id', 'stay_id', 'first_careunit', 'intime', 'outtime'
-    ]) }}
+    {{ read_source(source('mimic', 'icustays')) }}
 )
 
 select

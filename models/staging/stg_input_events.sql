@@ -1,9 +1,6 @@
 -- One row per input of a patient who was given insulin. Unwanted items stay, because any input gives a weight.
 with source_rows as (
-    {{ read_source(source('mimic', 'inputevents'), [
-        'subject_id', 'hadm_id', 'stay_id', 'starttime', 'endtime', 'itemid', 'amount', 'amountuom', 'orderid',
-        'linkorderid', 'ordercategoryname', 'ordercategorydescription', 'statusdescription', 'patientweight'
-    ]) }}
+    {{ read_source(source('mimic', 'inputevents')) }}
 ),
 
 insulin_patients as (
@@ -27,6 +24,6 @@ select
     {{ as_text('ordercategorydescription') }} as ordercategorydescription,
     {{ as_text('statusdescription') }} as statusdescription,
     {{ as_number('patientweight') }} as patientweight,
-    {{ may_be_among('itemid', wanted_itemids()) }} as is_wanted_item
+    {{ may_be_wanted_item() }} as is_wanted_item
 from source_rows
-where {{ may_be_among('subject_id', 'select subject_id from insulin_patients') }}
+where {{ may_be_among('subject_id', 'select insulin_patients.subject_id from insulin_patients') }}

@@ -1,8 +1,6 @@
 -- One row per patient in the hospital.
 with source_rows as (
-    {{ read_source(source('mimic', 'patients'), [
-        'subject_id', 'gender', 'anchor_age', 'anchor_year', 'anchor_year_group', 'dod'
-    ]) }}
+    {{ read_source(source('mimic', 'patients')) }}
 )
 
 select

@@ -1,8 +1,6 @@
 -- One row per steroid prescription line of a patient who was given insulin.
 with source_rows as (
-    {{ read_source(source('mimic', 'prescriptions'), [
-        'subject_id', 'pharmacy_id', 'drug', 'route'
-    ]) }}
+    {{ read_source(source('mimic', 'prescriptions')) }}
 )
 
 select
@@ -12,5 +10,5 @@ select
     {{ as_text('route') }} as route
 from source_rows
 where
-    lower(drug) in (select steroids.drug from {{ ref('steroids') }} as steroids)
+    {{ is_among('lower(drug)', 'select steroids.drug from ' ~ ref('steroids') ~ ' as steroids') }}
     and {{ may_be_insulin_patient() }}

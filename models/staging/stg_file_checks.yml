@@ -1,0 +1,12 @@
+models:
+  - name: stg_file_checks
+    description: One row per source file, checked for damage before any of its rows is used.
+    config:
+      enabled: "{{ (target.type == 'duckdb') | as_bool }}"
+      post_hook:
+        - >-
+          select error('Bad input: ' || source_file || ' ' || damage || '.') from {{ this }} where damage is not null
+        - "{{ inspect_every_source() }}"
+    columns:
+      - {name: source_file, description: "The file, from the MIMIC-IV folder down."}
+      - {name: damage, description: What is wrong with it. Empty in a finished warehouse.}

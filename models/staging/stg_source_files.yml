@@ -1,0 +1,14 @@
+models:
+  - name: stg_source_files
+    description: One row per file that the build reads.
+    config:
+      enabled: "{{ (target.type == 'duckdb') | as_bool }}"
+    columns:
+      - name: source_table
+        description: The MIMIC-IV table.
+      - name: source_file
+        description: The file or folder of parts, from the MIMIC-IV folder down.
+      - name: format
+        description: csv.gz, csv or parquet.
+      - name: path
+        description: Where the file was when it was read.

@@ -1,0 +1,1 @@
+"""Building the warehouse with dbt, and reading it. The only code that opens DuckDB."""

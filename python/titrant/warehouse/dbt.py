@@ -1,0 +1,71 @@
+"""Running dbt in a subprocess, because it holds the database's lock until its process ends."""
+
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from titrant.core.errors import TitrantError
+from titrant.warehouse.project import PROJECT_DIR
+
+
+@dataclass(frozen=True)
+class NodeResult:
+    """How one model, seed or test ended."""
+
+    name: str
+    kind: str
+    status: str
+    message: str
+    failing_rows: int
+    source_tables: list[str]
+
+
+def run_dbt(
+    arguments: Sequence[str], mimic: Path, database: Path, output: Path, on_progress: Callable[[str], None]
+) -> list[NodeResult]:
+    """Run one dbt command on `database`, with target/ and logs/ under `output`. All paths are absolute."""
+    command = [
+        *(sys.executable, "-P", "-m", "titrant.warehouse.dbt_process", *arguments),
+        *("--project-dir", str(PROJECT_DIR), "--profiles-dir", str(PROJECT_DIR / "profiles")),
+        *("--target-path", str(output / "target"), "--log-path", str(output / "logs")),
+        *("--log-level", "none", "--no-use-colors-file", "--no-send-anonymous-usage-stats"),
+        # Nothing reads these files, and writing them takes as long as building a small hospital.
+        *("--no-partial-parse", "--no-write-json"),
+    ]
+    # Settings meant for the user's other dbt projects must not steer this one.
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("DBT_")} | {
+        "MIMIC_DIR": str(mimic),
+        # dbt-duckdb parses this as a URL, so it gets the bare name: the run's path may hold a `?` or a `#`.
+        "TITRANT_WAREHOUSE": database.name,
+        "TITRANT_GZIP_MODULE": "isal.igzip",
+        "PYTHONUTF8": "1",
+    }
+    errors = output / "logs" / "stderr.log"
+    errors.parent.mkdir(exist_ok=True)
+    report = None
+    with (
+        errors.open("wb") as stderr,
+        subprocess.Popen(
+            command, cwd=database.parent, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=stderr
+        ) as process,
+    ):
+        try:
+            for line in process.stdout or ():
+                message = json.loads(line) if line.startswith(b'{"') else {}
+                if "started" in message:
+                    on_progress(f"{'Testing' if 'test' in message['kind'] else 'Building'} {message['started']}")
+                elif "nodes" in message:
+                    report = message
+        except BaseException:
+            process.kill()
+            raise
+        process.wait()
+    if report is None or process.returncode:
+        raise TitrantError(f"dbt ended early with code {process.returncode}, perhaps out of memory. See {errors}.")
+    if report["exception"]:
+        raise TitrantError(f"dbt could not run: {report['exception']}")
+    return [NodeResult(**node) for node in report["nodes"]]

@@ -1,0 +1,20 @@
+"""Where the dbt project is, and digests of its files."""
+
+import hashlib
+from collections.abc import Iterable
+from pathlib import Path
+
+_PACKAGED = Path(__file__).parent / "project"
+
+# A wheel carries the project beside this file. In a checkout it is the repository's root.
+PROJECT_DIR = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).resolve().parents[3]
+
+
+def digest_files(patterns: Iterable[str]) -> dict[str, str]:
+    """Return a digest of each project file that matches one of the patterns, by its path in the project."""
+    return {
+        path.relative_to(PROJECT_DIR).as_posix(): hashlib.sha256(path.read_bytes()).hexdigest()
+        for pattern in patterns
+        for path in PROJECT_DIR.glob(pattern)
+        if path.suffix in {".sql", ".py", ".yml", ".csv"}
+    }

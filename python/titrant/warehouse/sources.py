@@ -1,0 +1,54 @@
+"""What a build reads, described without opening a table, so that a later build can tell whether it has changed."""
+
+import csv
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import jinja2
+import yaml
+
+from titrant.core.errors import TitrantError
+from titrant.core.files import fingerprint
+from titrant.warehouse.project import PROJECT_DIR, digest_files
+
+# Staging uses only these columns of these seeds. Changing a unit or a feed's carbohydrate is a change of rule.
+_WANTED_KEYS = {"items": "itemid", "feeds": "itemid", "steroids": "drug"}
+_STAGING_FILES = ("models/staging/*.sql", "models/staging/*.py", "models/staging/sources.yml", "macros/sources/*")
+
+
+def staging_fingerprint(mimic: Path, insulin_itemid: int) -> str:
+    """Return a digest of everything that the staging tables depend on."""
+    files = [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in source_files(mimic)]
+    wanted = {seed: _seed_keys(seed, column) for seed, column in _WANTED_KEYS.items()}
+    return fingerprint(files, wanted, insulin_itemid, digest_files(_STAGING_FILES))
+
+
+def source_files(mimic: Path) -> list[Path]:
+    """Return every copy of every source table under the folder, found by the macro that dbt uses."""
+    macros: Any = jinja2.Template(_read("macros/sources/find_source_files.sql")).module
+    tables = yaml.safe_load(_read("models/staging/sources.yml"))["sources"][0]["tables"]
+    with duckdb.connect() as database:
+        return [
+            Path(path)
+            for table in tables
+            for (paths,) in database.sql(macros.find_source_files(str(mimic), table["name"])).select("paths").fetchall()
+            for path in paths
+        ]
+
+
+def simulation_note(mimic: Path) -> str | None:
+    """Return the text of simulated.json, by which a simulated hospital says that it is one."""
+    note = mimic / "simulated.json"
+    try:
+        return note.read_text(encoding="utf-8") if note.is_file() else None
+    except UnicodeDecodeError:
+        raise TitrantError(f"{note} is not UTF-8 text.") from None
+
+
+def _seed_keys(seed: str, column: str) -> list[str]:
+    return sorted({row[column] for row in csv.DictReader(_read(f"seeds/{seed}.csv").splitlines())})
+
+
+def _read(project_file: str) -> str:
+    return (PROJECT_DIR / project_file).read_text(encoding="utf-8")

@@ -1,0 +1,47 @@
+"""Checking a user's dbt vars against those that dbt_project.yml declares."""
+
+import difflib
+import json
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import yaml
+
+from titrant.core.errors import TitrantError
+from titrant.warehouse.project import PROJECT_DIR
+
+
+def resolve_variables(variables: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the value that every var will have. dbt itself would ignore a misspelt name."""
+    declared = yaml.safe_load((PROJECT_DIR / "dbt_project.yml").read_text(encoding="utf-8"))["vars"]
+    presets = declared.pop("presets")
+    defaults = declared | presets["default"]
+    for name, value in variables.items():
+        if name not in defaults:
+            close = difflib.get_close_matches(str(name), defaults, n=1)
+            raise TitrantError(f"There is no var named {name}." + (f" Did you mean {close[0]}?" if close else ""))
+        if not _is_like(value, defaults[name]):
+            raise TitrantError(f"The var {name} takes a value like {json.dumps(defaults[name])}, not {value!r}.")
+    preset = variables.get("rules", defaults["rules"])
+    if preset not in presets:
+        raise TitrantError(f"The var rules must be {' or '.join(presets)}, not {preset!r}.")
+    return {**defaults, **presets[preset], **variables}
+
+
+def as_dbt_argument(variables: Mapping[str, Any]) -> str:
+    """Return the value for `--vars`. dbt renders a text var as Jinja, so one with a brace becomes a Jinja literal."""
+    return yaml.safe_dump(
+        {
+            name: "{{ " + repr(value) + " }}" if isinstance(value, str) and "{" in value else value
+            for name, value in variables.items()
+        }
+    )
+
+
+def _is_like(value: Any, default: Any) -> bool:
+    if isinstance(default, list):
+        return isinstance(value, list) and bool(value) and all(_is_like(item, default[0]) for item in value)
+    if type(default) in (int, float):
+        return type(value) in (int, float) and math.isfinite(value)
+    return type(value) is type(default)
