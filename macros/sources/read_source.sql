@@ -1,6 +1,6 @@
 {# The columns that sources.yml lists for a MIMIC-IV table, as text, with `source_file` for messages about them. #}
 {% macro read_source(relation) %}
-    {{- adapter.dispatch('read_source')(relation) -}}
+    {{- adapter.dispatch('read_source', 'titrant')(relation) -}}
 {% endmacro %}
 
 
@@ -15,5 +15,7 @@
             {%- endfor %}
             {{ quoted_text(file.name) }} as source_file
         from {{ parquet_scan(file) if file.format == 'parquet' else csv_scan(file) }}
+    {%- else -%}
+        select * from {{ relation }}
     {%- endif -%}
 {% endmacro %}

@@ -44,6 +44,8 @@ def build(
     settings = resolve_variables(variables)
     if not mimic.is_dir():
         raise TitrantError(f"There is no folder at {mimic}.")
+    if "?" in str(run.folder.resolve()):
+        raise TitrantError(f"DuckDB cannot write under a path with a question mark: {run.folder.resolve()}")
     mimic = mimic.resolve()
     try:
         note = simulation_note(mimic)

@@ -32,14 +32,14 @@ def run_dbt(
         *(sys.executable, "-P", "-m", "titrant.warehouse.dbt_process", *arguments),
         *("--project-dir", str(PROJECT_DIR), "--profiles-dir", str(PROJECT_DIR / "profiles")),
         *("--target-path", str(output / "target"), "--log-path", str(output / "logs")),
-        *("--log-level", "none", "--no-use-colors-file", "--no-send-anonymous-usage-stats"),
+        *("--log-level", "none", "--log-level-file", "info", "--no-use-colors-file", "--no-send-anonymous-usage-stats"),
         # Nothing reads these files, and writing them takes as long as building a small hospital.
         *("--no-partial-parse", "--no-write-json"),
     ]
     # Settings meant for the user's other dbt projects must not steer this one.
     environment = {name: value for name, value in os.environ.items() if not name.startswith("DBT_")} | {
         "MIMIC_DIR": str(mimic),
-        # dbt-duckdb parses this as a URL, so it gets the bare name: the run's path may hold a `?` or a `#`.
+        # dbt-duckdb parses this as a URL, so it gets the bare name: the run's path may hold a `#`.
         "TITRANT_WAREHOUSE": database.name,
         "TITRANT_GZIP_MODULE": "isal.igzip",
         "PYTHONUTF8": "1",

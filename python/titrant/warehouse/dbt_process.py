@@ -38,7 +38,9 @@ def main(arguments: list[str]) -> None:
             "status": result.status,
             "message": result.message or "",
             "failing_rows": result.failures or 0,
-            "source_tables": [table for _, table in result.node.sources],
+            "source_tables": [table for _, table in result.node.sources]
+            if result.node.resource_type == "model"
+            else [],
         }
         for result in outcome.result or []
     ]
