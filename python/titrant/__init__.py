@@ -1,1 +1,30 @@
 """Offline reinforcement learning on ICU insulin infusions."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from titrant.core.errors import TitrantError
+
+if TYPE_CHECKING:
+    from titrant.algorithms.models import Model
+    from titrant.tensors.dataset import Dataset
+
+__all__ = ["TitrantError", "load", "load_model"]
+
+# Imports wait inside the functions, so that the command line starts without torch or DuckDB.
+
+
+def load(run: str | os.PathLike[str]) -> "Dataset":
+    """Return the dataset of a run's folder."""
+    from titrant.core.run import Run
+    from titrant.tensors import export
+
+    return export.load(Run(Path(run)))
+
+
+def load_model(folder: str | os.PathLike[str]) -> "Model":
+    """Return the policy in RUN/models/NAME. Call it with states for the probabilities of the 16 actions."""
+    from titrant.algorithms.models import Model
+
+    return Model.read(Path(folder))

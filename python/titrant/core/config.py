@@ -1,0 +1,118 @@
+"""Every setting of a study, typed. `--config study.yml` holds the same names."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+import yaml
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from titrant.core.choices import Discount, EncoderName
+from titrant.core.errors import TitrantError
+
+
+class Settings(BaseModel):
+    """Frozen, and strict about names, so that a misspelt setting is an error and not a silent default."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
+
+
+class Training(Settings):
+    """How networks are fitted. The values are the paper's, but for early stopping and the encoder."""
+
+    encoder: EncoderName = EncoderName.EPISODE
+    """`paper` is the CNN-LSTM over each state; `episode` reads each event once."""
+    hidden: int = Field(64, ge=8, le=1024, multiple_of=8)
+    """Width of a state's representation."""
+    dropout: float = Field(0.2, ge=0, lt=1)
+    """Share of units dropped while training."""
+    learning_rate: float = Field(1e-3, gt=0)
+    """Adam's step size."""
+    batch_size: int = Field(512, ge=1)
+    """Decisions per update. The episode encoder takes whole episodes that add up to about this many."""
+    epochs: int | None = Field(None, ge=1)
+    """Train for exactly this many epochs and keep the last, instead of stopping early."""
+    max_cloning_epochs: int = Field(100, ge=1)
+    """Most epochs of behavioural cloning."""
+    max_epochs: int = Field(50, ge=1)
+    """Most epochs of IQL, CQL and FQE."""
+    patience_epochs: int = Field(5, ge=1)
+    """Stop after this many epochs without a better validation score..."""
+    patience_updates: int = Field(500, ge=0)
+    """...and no fewer updates than this, since an epoch of a small cohort is only a few updates."""
+    polyak: float = Field(0.01, gt=0, le=1)
+    """Share by which a target network moves towards the trained one at each update."""
+    iql_expectile: float = Field(0.8, gt=0, lt=1)
+    """IQL's tau."""
+    iql_beta: float = Field(3.0, ge=0)
+    """How sharply IQL's policy prefers actions with a high advantage."""
+    cql_alpha: float = Field(1.0, ge=0)
+    """Weight of CQL's penalty on actions that were not taken."""
+
+
+class Discounts(Settings):
+    """What is left of a later reward."""
+
+    per_decision: float = Field(0.95, gt=0, le=1)
+    """The MDP's gamma."""
+    per_minute: float = Field(0.999, gt=0, le=1)
+    """The SMDP's gamma."""
+
+
+class Evaluation(Settings):
+    """How policies are valued."""
+
+    discount: Discount = Discount.SMDP
+    """The one discount under which every policy is valued, whichever it was trained under."""
+    resamples: int = Field(1000, ge=100)
+    """Bootstrap draws of patients behind each interval."""
+
+
+class StudyConfig(Settings):
+    seed: int = Field(0, ge=0, lt=2**32)
+    """Sets every random choice in training and evaluation. The split has its own: the var `split_seed`."""
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    """`auto` takes a GPU when there is one."""
+    vars: dict[str, Any] = Field(default_factory=dict)
+    """dbt vars: the thresholds of the clinical rules."""
+    training: Training = Training()
+    discounts: Discounts = Discounts()
+    evaluation: Evaluation = Evaluation()
+
+
+AnySettings = TypeVar("AnySettings", bound=Settings)
+
+
+def read_settings(kind: type[AnySettings], file: Path | None, overrides: Mapping[str, Any]) -> AnySettings:
+    """Read a YAML file, if any, and lay `overrides` over it. An override of None is one that was not given."""
+    try:
+        written = parse_mapping(file.read_bytes(), str(file)) if file else {}
+    except OSError as error:
+        raise TitrantError(f"Cannot read {file}: {error.strerror}.") from None
+    try:
+        return kind.model_validate(_merged(written, overrides))
+    except ValidationError as error:
+        causes = (f"{'.'.join(map(str, cause['loc']))}: {cause['msg']}" for cause in error.errors())
+        raise TitrantError("Bad setting. " + "; ".join(causes) + ".") from None
+
+
+def parse_mapping(text: str | bytes, origin: str) -> dict[str, Any]:
+    try:
+        content = yaml.safe_load(text)
+    except yaml.YAMLError as error:
+        raise TitrantError(f"{origin} is not valid YAML: {' '.join(str(error).split())}") from None
+    if not isinstance(content, dict | None):
+        raise TitrantError(f"{origin} must hold `name: value` pairs, with a space after each colon.")
+    return content or {}
+
+
+def _merged(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
+    for name, value in overrides.items():
+        if isinstance(value, Mapping):
+            below = merged.get(name) or {}
+            # A section of the wrong type is left for validation to name.
+            merged[name] = _merged(below, value) if isinstance(below, Mapping) else below
+        elif value is not None:
+            merged[name] = value
+    return merged

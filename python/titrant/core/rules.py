@@ -1,0 +1,55 @@
+"""The small tables by which Python follows the warehouse's rules without restating them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+MAINTAIN, STOP, FIRST_CHANGE = 0, 1, 2
+ACTION_COUNT = 16
+STATIC_FEATURES = ("age", "gender", "patientweight")
+SPLITS = ("train", "validation", "test")
+
+
+@dataclass(frozen=True)
+class Rules:
+    """Each table is a list of values per column, in the order of its key."""
+
+    features: dict[str, list[Any]]
+    actions: dict[str, list[Any]]
+    rewards: dict[str, list[Any]]
+    settings: dict[str, str]
+
+    @property
+    def feature_names(self) -> list[str]:
+        return self.features["feature"]
+
+    def code(self, feature: str) -> int:
+        return self.feature_names.index(feature)
+
+    def is_kind(self, kind: str) -> np.ndarray:
+        """Return, by feature code, whether it is a `measurement`, `rate`, `bolus` or `static`."""
+        return np.array(self.features["kind"]) == kind
+
+    def number(self, setting: str) -> float:
+        return float(self.settings[setting])
+
+    @property
+    def history_minutes(self) -> int:
+        return round(self.number("state_max_days") * 24 * 60)
+
+    @cached_property
+    def doses(self) -> np.ndarray:
+        """The change of rate that each action stands for, in units/h; 0 for maintain and stop."""
+        return np.array(self.actions["dose_change"], dtype=np.float64)
+
+    def possible(self, rate: np.ndarray) -> np.ndarray:
+        """Return (decisions, 16): which actions can be taken at each rate."""
+        return rate[:, None] >= np.array(self.actions["min_old_rate"], dtype=np.float64)
+
+    def intended_rates(self, rate: np.ndarray) -> np.ndarray:
+        """Return (decisions, 16): the rate that each action asks for."""
+        intended = np.maximum(rate[:, None] + self.doses, 0.0)
+        intended[:, STOP] = 0.0
+        return intended

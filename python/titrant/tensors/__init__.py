@@ -1,0 +1,1 @@
+"""Events stored once, and the states that are gathered from them."""

@@ -1,0 +1,137 @@
+"""An exported study: decisions, their labels, and the events behind their states."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from titrant.core.choices import Discount
+from titrant.core.config import Discounts
+from titrant.core.errors import TitrantError
+from titrant.core.ragged import ranges, run_bounds
+from titrant.core.rules import SPLITS, Rules
+from titrant.tensors.events import Arrivals, Events
+from titrant.tensors.states import States
+from titrant.tensors.store import DECISIONS_FILE, read_arrays
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Decisions in order of patient and time, so the next state of a decision that is not terminal is the next row."""
+
+    decisions: dict[str, np.ndarray]
+    """The exported columns of the `decisions` table. `split` is 0 for train, 1 for validation and 2 for test."""
+    events: Events
+    rules: Rules
+    digest: str
+    """Changes whenever the content does, which is how stale models are noticed."""
+    simulated: dict[str, Any] | None
+    """How the hospital was simulated, or None for real records."""
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        decisions, description = read_arrays(folder / DECISIONS_FILE)
+        stored, _ = read_arrays(folder / description["events_file"])
+        owner = np.repeat(np.arange(len(stored["count"]), dtype=np.int32), stored["count"])
+        events = Events(owner, stored["minute"], stored["visible"], stored["feature"], stored["value"])
+        return cls(decisions, events, Rules(**description["rules"]), description["digest"], description["simulated"])
+
+    def __len__(self) -> int:
+        return len(self.decisions["decision_id"])
+
+    def __repr__(self) -> str:
+        origin = "simulated " if self.simulated else ""
+        return f"Dataset({len(self):,} decisions of {self.patient_count():,} {origin}patients)"
+
+    def in_split(self, split: str) -> np.ndarray:
+        if split not in SPLITS:
+            raise TitrantError(f"There is no split {split!r}. The splits are {', '.join(SPLITS)}.")
+        return self.decisions["split"] == SPLITS.index(split)
+
+    def rows(self, split: str) -> np.ndarray:
+        return np.flatnonzero(self.in_split(split))
+
+    def patient_count(self, split: str | None = None) -> int:
+        return len(np.unique(self.decisions["patient"][self.rows(split) if split else slice(None)]))
+
+    def step_discounts(self, discount: Discount, gammas: Discounts) -> np.ndarray:
+        """Return the share of the next decision's value that counts at each decision; 0 at an episode's last."""
+        minutes = self.decisions["sojourn_minutes"]
+        kept = gammas.per_minute**minutes if discount == Discount.SMDP else gammas.per_decision
+        return np.where(self.decisions["is_terminal"], 0.0, kept)
+
+    def state(self, decision_id: int) -> list[tuple[str, int, float]]:
+        """Return (feature name, minutes ago, value) before standardising, the three static entries first."""
+        found = np.flatnonzero(self.decisions["decision_id"] == int(decision_id))
+        if not len(found):
+            raise TitrantError("This run has no decision with that decision_id.")
+        state, names = self.states_at(found).events, self.rules.feature_names
+        entries = zip(*(part[0].tolist() for part in (state.feature, state.minutes_ago, state.value)), strict=True)
+        return [(names[code], int(minutes_ago), value) for code, minutes_ago, value in entries if code >= 0]
+
+    @cached_property
+    def states(self) -> States:
+        """Every decision's state."""
+        return self.states_at(slice(None))
+
+    def states_at(self, rows: np.ndarray | slice) -> States:
+        columns = {name: column[rows] for name, column in self._state_columns.items()}
+        chart = _StoredChart(
+            self, self.decisions["patient"][rows], columns["minute"], columns["minutes_since_previous"]
+        )
+        return States(**columns, rules=self.rules, chart=chart)
+
+    @cached_property
+    def _state_columns(self) -> dict[str, Any]:
+        decisions = self.decisions
+        glucose, rate, minute = decisions["glucose_mg_dl"], decisions["old_rate"], decisions["minute"]
+        is_first = decisions["step"] == 1
+        row = np.arange(len(self))
+        previous = row - ~is_first
+        last_running = np.maximum.accumulate(np.where((rate > 0) | is_first, row, 0))
+        return {
+            "glucose_mg_dl": glucose,
+            "rate": rate,
+            "previous_glucose_mg_dl": glucose[previous],
+            "previous_rate": rate[previous],
+            "minutes_since_previous": minute - minute[previous],
+            "last_running_rate": rate[last_running],
+            "static": np.stack([decisions[name] for name in ("age_years", "is_female", "weight_kg")], 1, dtype="f4"),
+            "minute": minute,
+            "is_first": is_first,
+        }
+
+    def events_of(self, patients: np.ndarray) -> Events:
+        """Return the events of these patients, given in order and without repeats."""
+        owner = self.events.owner
+        patients = patients.astype(owner.dtype)
+        starts, stops = np.searchsorted(owner, patients), np.searchsorted(owner, patients, side="right")
+        if len(patients) and (starts[1:] == stops[:-1]).all():
+            return self.events[starts[0] : stops[-1]]
+        return self.events[ranges(starts, stops - starts)[0]]
+
+    @cached_property
+    def episode_bounds(self) -> tuple[np.ndarray, np.ndarray]:
+        """The first row and the number of decisions of each episode."""
+        return run_bounds(self.decisions["step"] == 1)
+
+
+@dataclass(frozen=True, eq=False)
+class _StoredChart:
+    dataset: Dataset
+    patient: np.ndarray
+    minute: np.ndarray
+    minutes_since_previous: np.ndarray
+
+    def history(self) -> tuple[Events, np.ndarray]:
+        return self.dataset.events_of(np.unique(self.patient)), self.patient
+
+    def news(self, rows: slice) -> Events:
+        patient, minute, since = self.patient[rows], self.minute[rows], self.minutes_since_previous[rows]
+        arrivals = Arrivals(self.dataset.events_of(np.unique(patient)))
+        look_back = np.where(since > 0, since, self.dataset.rules.history_minutes + 1)
+        starts = arrivals.count_until(patient, minute - look_back)
+        index, row = ranges(starts, arrivals.count_until(patient, minute) - starts)
+        return replace(arrivals.events[index], owner=row)

@@ -1,0 +1,141 @@
+"""Copies the finished marts into RUN/tensors. Nothing is derived here."""
+
+import json
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from titrant.core.errors import TitrantError
+from titrant.core.files import fingerprint
+from titrant.core.rules import SPLITS
+from titrant.core.run import Run
+from titrant.tensors.dataset import Dataset
+from titrant.tensors.store import DECISIONS_FILE, NewerFormatError, content_digest, read_arrays, write_arrays
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+_DECISIONS = """
+    select
+        decision_id,
+        subject_id,
+        episode_id,
+        (dense_rank() over (order by subject_id) - 1)::int as patient,
+        step::int as step,
+        (epoch(decision_time) / 60)::int as minute,
+        glucose_mg_dl::double as glucose_mg_dl,
+        old_rate::double as old_rate,
+        new_rate::double as new_rate,
+        rate_change::double as rate_change,
+        action_id::utinyint as action_id,
+        reward::double as reward,
+        coalesce(sojourn_minutes, 0)::int as sojourn_minutes,
+        is_terminal,
+        unlabelled_change,
+        is_evaluation_start,
+        age_years::float as age_years,
+        is_female,
+        weight_kg::float as weight_kg,
+        (list_position($splits, split) - 1)::utinyint as split
+    from decisions
+    order by subject_id, decision_time
+"""
+
+# Only what some state can hold. A rate is kept however old, since it may still be running.
+_EVENTS = """
+    with patients as (
+        select
+            subject_id,
+            (row_number() over (order by subject_id) - 1)::int as patient,
+            min(decision_time) - to_minutes($history_minutes) as earliest,
+            max(decision_time) as latest
+        from decisions
+        group by subject_id
+    )
+    select
+        patient,
+        (epoch(event_time) / 60)::int as minute,
+        (epoch(visible_at) / 60)::int as visible,
+        feature_code::smallint as feature,
+        greatest(-3e38, least(value, 3e38))::float as value
+    from events
+    inner join patients using (subject_id)
+    where value is not null and visible_at <= latest
+        and (event_time >= earliest or feature_code in (select code from feature_rules where kind = 'rate'))
+    order by all
+"""
+
+
+def load(run: Run) -> Dataset:
+    """Return the run's dataset, exporting it first if the warehouse has changed, so that it is never stale."""
+    export(run)
+    return Dataset.read(run.tensors)
+
+
+def export(run: Run) -> bool:
+    """Bring the tensors up to date with the warehouse. Return whether there was anything to do."""
+    if is_current(run):
+        return False
+    if not run.warehouse.exists():
+        raise TitrantError(f"There is no warehouse in {run.folder}. Make one with `titrant build`.")
+    # Tensors can be carried to a machine that has no DuckDB, so it is loaded only when there is work for it.
+    from titrant.warehouse.build_info import read_build_info
+    from titrant.warehouse.marts import open_warehouse
+
+    with run.locked():
+        info = read_build_info(run.warehouse)
+        with open_warehouse(run) as database:
+            _write(database, run, info)
+    return True
+
+
+def is_current(run: Run) -> bool:
+    """Say whether the tensors are whole and were made from the warehouse as it is now, if there is one."""
+    try:
+        _, description = read_arrays(run.tensors / DECISIONS_FILE, description_only=True)
+        read_arrays(run.tensors / description["events_file"], description_only=True)
+    except NewerFormatError:
+        raise
+    except TitrantError:
+        if run.tensors.exists() and not run.warehouse.exists():
+            raise
+        return False
+    return not run.warehouse.exists() or description["warehouse"] == _stamp(run)
+
+
+def _stamp(run: Run) -> list[int]:
+    status = run.warehouse.stat()
+    return [status.st_size, status.st_mtime_ns]
+
+
+def _write(database: "DuckDBPyConnection", run: Run, info: dict[str, str]) -> None:
+    from titrant.warehouse.rules import read_rules
+
+    rules = read_rules(database)
+    decisions = _columns(database, _DECISIONS, {"splits": list(SPLITS)})
+    if len(np.unique(decisions["split"])) < len(SPLITS):
+        raise TitrantError("There are too few patients with a decision to fill the train, validation and test splits.")
+    events = _columns(database, _EVENTS, {"history_minutes": rules.history_minutes})
+    events["count"] = np.bincount(events.pop("patient"), minlength=decisions["patient"][-1] + 1)
+
+    events_file = run.tensors / f"events-{content_digest(events)}.safetensors"
+    write_arrays(events_file, events, {})
+    description = {
+        "events_file": events_file.name,
+        "digest": fingerprint(events_file.name, content_digest(decisions), asdict(rules)),
+        "warehouse": _stamp(run),
+        "simulated": json.loads(info.get("simulated", "null")),
+        "rules": asdict(rules),
+    }
+    write_arrays(run.tensors / DECISIONS_FILE, decisions, description)
+    for outdated in set(run.tensors.glob("events-*.safetensors")) - {events_file}:
+        outdated.unlink()
+
+
+def _columns(database: "DuckDBPyConnection", query: str, parameters: dict[str, object]) -> dict[str, np.ndarray]:
+    columns = database.execute(query, parameters).fetchnumpy()
+    for name, column in columns.items():
+        if np.ma.is_masked(column):
+            raise TitrantError(f"The warehouse has rows with no {name}, which a model needs.")
+    return {name: np.asarray(column) for name, column in columns.items()}

@@ -1,0 +1,129 @@
+"""What a policy is given, the same on stored records and in the simulator."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+
+import numpy as np
+
+from titrant.core.errors import TitrantError
+from titrant.core.rules import ACTION_COUNT, MAINTAIN, Rules
+from titrant.tensors.events import Events
+
+if TYPE_CHECKING:
+    from titrant.tensors.gather import EventStates
+
+Derived = TypeVar("Derived")
+
+
+class Chart(Protocol):
+    """The events behind a batch of states."""
+
+    def history(self) -> tuple[Events, np.ndarray]:
+        """Return events in state order, and for each decision the owner whose events it reads."""
+
+    def news(self, rows: slice) -> Events:
+        """Return the events that `rows` are the first to see, each owned by its place within `rows`."""
+
+
+class Memory:
+    """What a recurrent policy keeps from one decision to the next while patients are live."""
+
+    def __init__(self, store: dict[Hashable, np.ndarray], patient_count: int, patients: np.ndarray) -> None:
+        self._store, self._patient_count, self._patients = store, patient_count, patients
+
+    def recall(self, key: Hashable, width: int, dtype: type) -> np.ndarray:
+        """Return (decisions, width): what was kept under `key`, or zeros."""
+        if key not in self._store:
+            self._store[key] = np.zeros((self._patient_count, width), dtype)
+        return self._store[key][self._patients]
+
+    def keep(self, key: Hashable, values: np.ndarray) -> None:
+        self._store[key][self._patients] = values
+
+
+@dataclass(frozen=True, eq=False)
+class States:
+    """A batch of decisions. Each array has one element per decision; rates are in units/h.
+
+    From stored records the batch holds whole episodes in order. Live, it holds one decision per patient.
+    """
+
+    glucose_mg_dl: np.ndarray
+    rate: np.ndarray
+    previous_glucose_mg_dl: np.ndarray
+    """At the decision before. Like `previous_rate`, it repeats the current one at an episode's first."""
+    previous_rate: np.ndarray
+    """The rate that the decision before found running."""
+    minutes_since_previous: np.ndarray
+    """0 at an episode's first decision."""
+    last_running_rate: np.ndarray
+    """The latest rate above 0 that a decision of this episode found, or 0."""
+    static: np.ndarray
+    """(decisions, 3): age in years, 1 if female, weight in kg."""
+    minute: np.ndarray
+    is_first: np.ndarray
+    rules: Rules
+    chart: Chart
+    memory: Memory | None = None
+    uncharted: np.ndarray | None = None
+    """In the simulator only: what a nurse at the bedside notices and nobody writes down."""
+    _derived: dict[Hashable, Any] = field(default_factory=dict, init=False)
+
+    def __len__(self) -> int:
+        return len(self.rate)
+
+    def __repr__(self) -> str:
+        return f"States({len(self)} decisions)"
+
+    def derived(self, key: Hashable, make: Callable[[], Derived]) -> Derived:
+        """Work something out from these states once, for every network that asks by the same key."""
+        if key not in self._derived:
+            self._derived[key] = make()
+        return self._derived[key]
+
+    @cached_property
+    def possible(self) -> np.ndarray:
+        """(decisions, 16): which actions can be taken."""
+        return self.rules.possible(self.rate)
+
+    @cached_property
+    def trend_mg_dl_per_hour(self) -> np.ndarray:
+        return (self.glucose_mg_dl - self.previous_glucose_mg_dl) * 60 / np.maximum(self.minutes_since_previous, 1)
+
+    @cached_property
+    def events(self) -> "EventStates":
+        """The paper's padded (feature, minutes ago, value) states, as torch tensors."""
+        import torch  # Rule policies never come here, and so need not wait for torch to load.
+
+        from titrant.tensors.gather import StateGatherer
+
+        events, owner = self.chart.history()
+        return StateGatherer(events, self.rules).gather(*map(torch.tensor, (owner, self.minute, self.static)))
+
+
+Policy = Callable[[States], Any]
+"""Maps states to (decisions, 16) probabilities, numbered as `action_id`, as an array or a tensor."""
+
+
+def action_probabilities(policy: Policy, states: States) -> np.ndarray:
+    """Call a policy and check its answer. Weight on an impossible action goes to maintain."""
+    probabilities = np.array(np.asarray(policy(states)), dtype=np.float64)
+    if probabilities.shape != (len(states), ACTION_COUNT):
+        raise TitrantError(
+            f"A policy must return one row of {ACTION_COUNT} probabilities per decision: "
+            f"expected shape {(len(states), ACTION_COUNT)}, got {probabilities.shape}."
+        )
+    totals = probabilities.sum(axis=1, keepdims=True)
+    if not ((probabilities >= 0).all() and (np.abs(totals - 1) < 1e-3).all()):
+        raise TitrantError("A policy must return probabilities that are not negative and add up to 1 in each row.")
+    impossible = (probabilities * ~states.possible).sum(axis=1)
+    probabilities *= states.possible
+    probabilities[:, MAINTAIN] += impossible
+    return probabilities / totals
+
+
+def certain(actions: np.ndarray) -> np.ndarray:
+    """Return the probabilities of a policy that takes these actions for sure."""
+    return np.eye(ACTION_COUNT)[actions]
