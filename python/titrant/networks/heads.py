@@ -1,0 +1,53 @@
+"""How a network's outputs become probabilities of the 16 actions."""
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from titrant.core.rules import ACTION_COUNT, FIRST_CHANGE
+
+THRESHOLDS = ACTION_COUNT - FIRST_CHANGE - 1
+POLICY_HEADS = {"action": FIRST_CHANGE + 1, "thresholds": THRESHOLDS}
+"""Maintain, stop or change; and for a change, whether the dose is at least each of the 13 larger classes."""
+
+Outputs = dict[str, Tensor]
+
+
+def only_possible(scores: Tensor, possible: Tensor) -> Tensor:
+    return scores.masked_fill(~possible, -torch.inf)
+
+
+def kind_logits(outputs: Outputs, possible: Tensor) -> Tensor:
+    """Return (decisions, 3) logits of maintain, stop and change."""
+    can_change = possible[:, FIRST_CHANGE:].any(dim=1, keepdim=True)
+    return only_possible(outputs["action"], torch.cat([possible[:, :FIRST_CHANGE], can_change], dim=1))
+
+
+def dose_logits(outputs: Outputs, possible: Tensor) -> Tensor:
+    """Return (decisions, 14) logits of each dose class, given a change (Insulin4RL, equation 1).
+
+    The product of p for the thresholds passed and of 1 - p for the rest is, but for a factor that the classes
+    share, the exponential of the sum of the passed thresholds' logits.
+    """
+    return only_possible(functional.pad(outputs["thresholds"].cumsum(dim=1), (1, 0)), possible[:, FIRST_CHANGE:])
+
+
+def policy_probabilities(outputs: Outputs, possible: Tensor) -> Tensor:
+    kind, dose = kind_logits(outputs, possible).softmax(dim=1), dose_logits(outputs, possible).softmax(dim=1)
+    return torch.cat([kind[:, :FIRST_CHANGE], kind[:, FIRST_CHANGE:] * dose], dim=1)
+
+
+def likeliest_action(outputs: Outputs, possible: Tensor) -> Tensor:
+    """Return the likeliest kind of action and, if that is a change, its likeliest dose."""
+    kind = kind_logits(outputs, possible).argmax(dim=1)
+    return torch.where(kind < FIRST_CHANGE, kind, FIRST_CHANGE + dose_logits(outputs, possible).argmax(dim=1))
+
+
+def imitation_loss(outputs: Outputs, action: Tensor, possible: Tensor) -> Tensor:
+    """Return each cross-entropy of the kind of action plus, for a change, the ordinal loss of its dose."""
+    kind_loss = functional.cross_entropy(
+        kind_logits(outputs, possible), action.clamp(max=FIRST_CHANGE), reduction="none"
+    )
+    passed = (action - FIRST_CHANGE)[:, None] > torch.arange(THRESHOLDS, device=action.device)
+    dose_loss = functional.binary_cross_entropy_with_logits(outputs["thresholds"], passed.float(), reduction="none")
+    return kind_loss + (action >= FIRST_CHANGE) * dose_loss.sum(dim=1)

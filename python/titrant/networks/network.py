@@ -1,0 +1,60 @@
+"""An encoder with named linear heads."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import torch
+from torch import nn
+
+from titrant.core.choices import EncoderName
+from titrant.networks.encoder import Encoder, Inputs
+from titrant.networks.episode import EpisodeEncoder
+from titrant.networks.heads import Outputs
+from titrant.networks.paper import PaperEncoder
+from titrant.networks.scaling import Scaling
+
+HIDDEN = "hidden"
+"""The name under which the encoder's own output stands beside the heads'."""
+
+
+@dataclass(frozen=True)
+class Architecture:
+    """All that is needed to rebuild a network around its weights."""
+
+    encoder: EncoderName
+    hidden: int
+    dropout: float
+    heads: dict[str, int]
+    scaling: Scaling
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Self:
+        scaling: dict[str, Any] = {
+            name: tuple(part) if isinstance(part, list) else part for name, part in stored["scaling"].items()
+        }
+        return cls(**{**stored, "encoder": EncoderName(stored["encoder"]), "scaling": Scaling(**scaling)})
+
+
+class Network(nn.Module):
+    def __init__(self, architecture: Architecture) -> None:
+        super().__init__()
+        self.architecture = architecture
+        kind = PaperEncoder if architecture.encoder == EncoderName.PAPER else EpisodeEncoder
+        self.encoder: Encoder = kind(architecture.scaling, architecture.hidden, architecture.dropout)
+        self.heads = nn.Linear(architecture.hidden, sum(architecture.heads.values()))
+
+    def forward(self, *piece: Any) -> Outputs:
+        return self._outputs(self.encoder(*piece))
+
+    @torch.no_grad()
+    def infer(self, inputs: Inputs, rows: np.ndarray) -> Outputs:
+        """Return the outputs for `rows`. The network must be in evaluation mode."""
+        hidden = torch.empty(len(rows), self.architecture.hidden, device=self.encoder.device)
+        for places, piece in inputs.pieces(rows):
+            hidden[places] = self.encoder(*piece)
+        return self._outputs(hidden)
+
+    def _outputs(self, hidden: torch.Tensor) -> Outputs:
+        heads = self.architecture.heads
+        return {HIDDEN: hidden, **dict(zip(heads, self.heads(hidden).split(list(heads.values()), dim=1), strict=True))}
