@@ -1,0 +1,3 @@
+from titrant.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Offline learning: one loss per algorithm, one training loop, and the models on disk."""

@@ -1,0 +1,81 @@
+"""Trained models: RUN/models/NAME holds `weights.safetensors` and `settings.json`."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import torch
+
+from titrant.algorithms.checkpoint import TrainingState, load_weights, weights_of
+from titrant.core.choices import Algo
+from titrant.core.errors import TitrantError
+from titrant.core.files import write_json
+from titrant.networks.device import repeatable
+from titrant.networks.heads import Outputs, likeliest_action, only_possible, policy_probabilities
+from titrant.networks.network import Architecture, Network
+from titrant.tensors.dataset import Dataset
+from titrant.tensors.states import States, certain
+from titrant.tensors.store import read_arrays, write_arrays
+
+WEIGHTS_FILE = "weights.safetensors"
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """A trained network. One trained by `bc`, `iql` or `cql` is a policy: call it with states."""
+
+    folder: Path
+    network: Network
+    settings: dict[str, Any]
+
+    @classmethod
+    def read(cls, folder: Path, device: torch.device | str = "cpu") -> Self:
+        arrays, description = read_arrays(folder / WEIGHTS_FILE)
+        with repeatable(0):  # Building a network draws random weights, which must not disturb the caller's stream.
+            network = Network(Architecture.from_json(description["architecture"]))
+        load_weights(network, arrays)
+        return cls(folder, network.to(device).eval().requires_grad_(False), description["settings"])
+
+    def outputs(self, states: States) -> Outputs:
+        if states.rules.feature_names != self.settings["features"]:
+            raise TitrantError(f"The model {self.folder.name} was trained on another list of features.")
+        return self.network.infer(self.network.encoder.read(states), np.arange(len(states)))
+
+    def __call__(self, states: States) -> np.ndarray:
+        """Cloning gives its probabilities; IQL and CQL take their best action for sure, as in the paper."""
+        outputs = self.outputs(states)
+        possible = torch.tensor(states.possible, device=self.network.encoder.device)
+        match self.settings["algo"]:
+            case Algo.BC:
+                return policy_probabilities(outputs, possible).cpu().numpy()
+            case Algo.IQL | Algo.CQL:
+                return certain(greedy_actions(outputs, possible))
+        raise TitrantError(f"The model {self.folder.name} values policies, and is not one itself.")
+
+
+def greedy_actions(outputs: Outputs, possible: torch.Tensor) -> np.ndarray:
+    """Return the policy heads' choice where the network has them (IQL), else the critic's (CQL)."""
+    if "action" in outputs:
+        return likeliest_action(outputs, possible).cpu().numpy()
+    return only_possible(outputs["q"], possible).argmax(dim=1).cpu().numpy()
+
+
+def save_model(folder: Path, state: TrainingState, dataset: Dataset, settings: dict[str, Any]) -> None:
+    settings = {
+        **settings,
+        "simulated": dataset.simulated is not None,
+        "kept_epoch": state.best_epoch,
+        "history": state.history,
+        "features": dataset.rules.feature_names,
+    }
+    # The weights come last and carry the settings too, so a folder with weights is a whole model.
+    write_json(folder / "settings.json", settings)
+    description = {"architecture": asdict(state.best.architecture), "settings": settings}
+    write_arrays(folder / WEIGHTS_FILE, weights_of(state.best), description)
+
+
+def stored_settings(models: Path) -> dict[Path, dict[str, Any]]:
+    """Return the settings of each finished model by its folder, the most recently trained first."""
+    files = sorted(models.glob(f"*/{WEIGHTS_FILE}"), key=lambda file: file.stat().st_mtime_ns, reverse=True)
+    return {file.parent: read_arrays(file, description_only=True)[1]["settings"] for file in files}

@@ -1,0 +1,26 @@
+"""The `titrant` command. Each subcommand loads what it needs when it runs, so that `--help` is instant."""
+
+import sys
+
+import typer
+
+from titrant.cli import study
+from titrant.core.errors import TitrantError
+
+# Typer's own tracebacks print local variables, which here are patients' rows.
+app = typer.Typer(
+    help="Offline reinforcement learning on ICU insulin infusions. Research software, not for patient care.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (study.run, study.build, study.export, study.train, study.evaluate):
+    app.command()(command)
+
+
+def main() -> None:
+    try:
+        app()
+    except (TitrantError, OSError) as error:
+        sys.exit(f"Error: {error}")

@@ -1,0 +1,34 @@
+"""Arguments that several commands take."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from titrant.core.choices import EncoderName
+
+if TYPE_CHECKING:
+    from titrant.core.config import StudyConfig
+
+RunFolder = Annotated[Path, Argument(metavar="RUN", help="The study's folder.")]
+Mimic = Annotated[Path, Option(metavar="DIR", help="The folder of MIMIC-IV files.")]
+Out = Annotated[Path, Option(metavar="RUN", help="The folder for everything that the study makes.")]
+Vars = Annotated[str | None, Option("--vars", metavar="YAML", help="dbt vars, such as '{rules: published}'.")]
+Config = Annotated[Path | None, Option(metavar="FILE", help="A YAML file of settings. Options win over it.")]
+Seed = Annotated[int | None, Option(help="Sets every random choice.  [default: 0]")]
+Epochs = Annotated[int | None, Option(help="Train for exactly this many epochs instead of stopping early.")]
+Encoder = Annotated[EncoderName | None, Option(help="How a network reads the chart.  [default: episode]")]
+
+
+def study_config(
+    file: Path | None,
+    *,
+    variables: str | None = None,
+    seed: int | None = None,
+    epochs: int | None = None,
+    encoder: EncoderName | None = None,
+) -> "StudyConfig":
+    from titrant.core.config import StudyConfig, parse_mapping, read_settings
+
+    config = read_settings(StudyConfig, file, {"seed": seed, "training": {"epochs": epochs, "encoder": encoder}})
+    return config.model_copy(update={"vars": config.vars | parse_mapping(variables or "", "--vars")})

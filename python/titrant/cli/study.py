@@ -1,0 +1,117 @@
+"""The commands that take MIMIC-IV files to evaluated policies."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from titrant.cli.options import Config, Encoder, Epochs, Mimic, Out, RunFolder, Seed, Vars, study_config
+from titrant.core.choices import Algo, Discount, Target
+
+if TYPE_CHECKING:
+    from titrant.core.config import StudyConfig
+    from titrant.study.train import Trainer
+
+
+def run(
+    mimic: Mimic,
+    out: Out,
+    epochs: Epochs = None,
+    encoder: Encoder = None,
+    variables: Vars = None,
+    seed: Seed = None,
+    config: Config = None,
+) -> None:
+    """Run the whole study, skipping the steps already done."""
+    from titrant.cli import display
+
+    settings = study_config(config, variables=variables, seed=seed, epochs=epochs, encoder=encoder)
+    _build(mimic, out, settings)
+    with display.progress("Training"):
+        from titrant.study.whole import train_and_evaluate
+
+        trainer = _trainer(out, settings)
+        with trainer.run.locked():
+            results = train_and_evaluate(trainer)
+    display.results(results, trainer.run.results)
+
+
+def build(
+    mimic: Mimic,
+    out: Out,
+    variables: Vars = None,
+    target: Annotated[Target, Option(help="The SQL engine.")] = Target.DUCKDB,
+    config: Config = None,
+) -> None:
+    """Build and test RUN/warehouse.duckdb."""
+    _build(mimic, out, study_config(config, variables=variables))
+
+
+def export(folder: RunFolder, config: Config = None) -> None:
+    """Write the warehouse's decisions and events to RUN/tensors."""
+    from titrant.cli import display
+    from titrant.core.run import Run
+    from titrant.tensors import export
+
+    study_config(config)
+    with display.progress("Exporting"):
+        was_written = export.export(Run(folder))
+    display.say(f"{'Wrote' if was_written else 'Already up to date:'} {Run(folder).tensors}")
+
+
+def train(
+    folder: RunFolder,
+    algo: Annotated[Algo, Option(help="Behavioural cloning, implicit or conservative Q-learning.")],
+    discount: Annotated[Discount, Option(help="Discount by decision (mdp) or by minute (smdp).")] = Discount.SMDP,
+    encoder: Encoder = None,
+    epochs: Epochs = None,
+    seed: Seed = None,
+    config: Config = None,
+) -> None:
+    """Train one policy into RUN/models."""
+    from titrant.cli import display
+
+    settings = study_config(config, seed=seed, epochs=epochs, encoder=encoder)
+    with display.progress("Training"):
+        model = _trainer(folder, settings).policy(algo, discount)
+    kept = model.settings["kept_epoch"]
+    display.say(f"{model.folder}: kept epoch {kept} ({model.settings['epoch_chosen_by']})")
+
+
+def evaluate(
+    folder: RunFolder, epochs: Epochs = None, encoder: Encoder = None, seed: Seed = None, config: Config = None
+) -> None:
+    """Value the run's policies on test patients, into RUN/results.json."""
+    from titrant.cli import display
+
+    settings = study_config(config, seed=seed, epochs=epochs, encoder=encoder)
+    with display.progress("Evaluating"):
+        from titrant.study import evaluate
+
+        trainer = _trainer(folder, settings)
+        with trainer.run.locked():
+            results = evaluate.evaluate(trainer, *evaluate.stored_policies(trainer))
+    display.results(results, trainer.run.results)
+
+
+def _build(mimic: Path, out: Path, settings: "StudyConfig") -> None:
+    from titrant.cli import display
+    from titrant.core.progress import log
+    from titrant.core.run import Run
+    from titrant.warehouse.build import build
+
+    with display.progress("Building the warehouse"):
+        outcome = build(mimic, Run(out), settings.vars, lambda step: log.info("Building the warehouse: %s", step))
+    display.say(f"{'Already up to date:' if outcome.skipped else 'Built and tested'} {Run(out).warehouse}")
+    for warning in outcome.warnings:
+        display.say(f"  Worth a look, in the schema main_plausibility: {warning}")
+
+
+def _trainer(folder: Path, settings: "StudyConfig") -> "Trainer":
+    from titrant.core.run import Run
+    from titrant.tensors.export import load
+
+    dataset = load(Run(folder))  # A missing run is reported before torch takes its seconds to load.
+    from titrant.study.train import Trainer
+
+    return Trainer(Run(folder), dataset, settings)

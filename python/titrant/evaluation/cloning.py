@@ -1,0 +1,29 @@
+"""How well a cloning model predicts the clinicians (Insulin4RL, table 2)."""
+
+from typing import Any
+
+import numpy as np
+
+from titrant.core.rules import ACTION_COUNT, FIRST_CHANGE, MAINTAIN, STOP
+from titrant.tensors.dataset import Dataset
+
+
+def cloning_metrics(dataset: Dataset, probabilities: np.ndarray | None, rows: np.ndarray) -> dict[str, Any]:
+    """Return each kind of action's AUROC, and the error of the likeliest dose where the rate was changed."""
+    from sklearn.metrics import roc_auc_score  # Takes a second to load, and training has no use for it.
+
+    doses, actions = dataset.rules.doses, np.arange(ACTION_COUNT)
+    kinds = {"maintain": actions == MAINTAIN, "stop": actions == STOP, "decrease": doses < 0, "increase": doses > 0}
+    if probabilities is None:
+        return {"auroc": dict.fromkeys(kinds), "dose_mae": None}
+    action, probabilities = dataset.decisions["action_id"][rows], probabilities[rows]
+    auroc = {
+        kind: float(roc_auc_score(members[action], probabilities[:, members].sum(axis=1)))
+        if 0 < members[action].sum() < len(rows)
+        else None
+        for kind, members in kinds.items()
+    }
+    changed = action >= FIRST_CHANGE
+    likeliest = doses[FIRST_CHANGE + probabilities[changed, FIRST_CHANGE:].argmax(axis=1)]
+    error = np.abs(likeliest - dataset.decisions["rate_change"][rows][changed])
+    return {"auroc": auroc, "dose_mae": float(error.mean()) if changed.any() else None}

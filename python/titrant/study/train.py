@@ -1,0 +1,135 @@
+"""Trains a model, or finds it already trained, and decides which epoch of it is kept."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+
+from titrant.algorithms.batch import Algorithm
+from titrant.algorithms.bc import Cloning
+from titrant.algorithms.cql import ConservativeQLearning
+from titrant.algorithms.fqe import FittedQEvaluation, expected_basis, logged_basis, q_values
+from titrant.algorithms.iql import ImplicitQLearning
+from titrant.algorithms.loop import Job, fit
+from titrant.algorithms.models import WEIGHTS_FILE, Model, greedy_actions, save_model
+from titrant.core.choices import Algo, Discount
+from titrant.core.config import StudyConfig
+from titrant.core.files import fingerprint
+from titrant.core.run import Run
+from titrant.evaluation.linear import LinearCritic
+from titrant.evaluation.returns import observed_returns, start_rows
+from titrant.networks.device import chosen_device
+from titrant.networks.heads import Outputs, imitation_loss
+from titrant.networks.network import Network
+from titrant.tensors.dataset import Dataset
+from titrant.tensors.states import certain
+from titrant.tensors.store import content_digest
+
+CRITIC = "fqe"
+Score = Callable[[Network], float]
+
+
+class Trainer:
+    """Trains on one run's dataset with one set of settings."""
+
+    def __init__(self, run: Run, dataset: Dataset, config: StudyConfig) -> None:
+        self.run, self.dataset, self.config = run, dataset, config
+        self.device = chosen_device(config.device)
+        self.evaluation_discount = dataset.step_discounts(config.evaluation.discount, config.discounts)
+        self._validation = dataset.rows("validation")
+
+    def policy(self, algo: Algo, discount: Discount) -> Model:
+        if algo == Algo.BC:
+            identity: dict[str, Any] = {"algo": algo, "policy": algo}
+            return self._trained(identity, Cloning(), self.evaluation_discount, self._cloning_score, "cloning loss")
+        training = self.config.training
+        algorithm: Algorithm = (
+            ImplicitQLearning(training.iql_expectile, training.iql_beta)
+            if algo == Algo.IQL
+            else ConservativeQLearning(training.cql_alpha)
+        )
+        identity = {"algo": algo, "policy": f"{algo}-{discount}", **self._discount_settings()}
+        step_discounts = self.dataset.step_discounts(discount, self.config.discounts)
+        return self._trained(
+            identity, algorithm, step_discounts, lambda: self._value_score(step_discounts), "FQE value"
+        )
+
+    def critic(self, policy_bases: Sequence[np.ndarray]) -> Model:
+        """Return the FQE network of the logged behaviour and of these policies."""
+        policies = content_digest({f"{index:04}": basis for index, basis in enumerate(policy_bases)})
+        identity = {"algo": CRITIC, "policy": CRITIC, "of_policies": policies, **self._discount_settings()}
+        algorithm = FittedQEvaluation(self.dataset, policy_bases, self.device)
+        return self._trained(
+            identity, algorithm, self.evaluation_discount, self._return_score, "error of observed returns"
+        )
+
+    def _trained(
+        self,
+        identity: dict[str, Any],
+        algorithm: Algorithm,
+        discount: np.ndarray,
+        score: Callable[[], Score],
+        metric: str,
+    ) -> Model:
+        training = self.config.training
+        # Another algorithm's settings must not make this model look new.
+        unused = {name for name in dict(training) if name.partition("_")[0] in set(Algo) - {identity["algo"]}}
+        settings = {
+            **identity,
+            "seed": self.config.seed,
+            "training": training.model_dump(mode="json", exclude=unused),
+            "dataset": self.dataset.digest,
+            "epoch_chosen_by": "the last epoch" if training.epochs else f"{metric} on validation patients",
+        }
+        folder = self.run.models / f"{identity['policy']}-{training.encoder}-{fingerprint(settings)[:10]}"
+        if not (folder / WEIGHTS_FILE).exists():
+            with self.run.locked():
+                limit = training.max_cloning_epochs if identity["algo"] == Algo.BC else training.max_epochs
+                job = Job(
+                    identity["policy"],
+                    algorithm,
+                    discount,
+                    training.epochs or limit,
+                    None if training.epochs else score(),
+                )
+                checkpoint = folder / "checkpoint.safetensors"
+                save_model(folder, fit(job, self.dataset, self.config, checkpoint), self.dataset, settings)
+                checkpoint.unlink()
+        return Model.read(folder, self.device)
+
+    def _discount_settings(self) -> dict[str, Any]:
+        return {"discounts": self.config.discounts.model_dump(), "valued_under": self.config.evaluation.discount}
+
+    def _cloning_score(self) -> Score:
+        action = self._on_validation(self.dataset.decisions["action_id"]).long()
+        possible = self._on_validation(self.dataset.states.possible)
+        return lambda network: -float(imitation_loss(self._outputs(network), action, possible).mean())
+
+    def _return_score(self) -> Score:
+        """Returns were observed only for the logged behaviour, so its head stands for the network."""
+        returns = self._on_validation(observed_returns(self.dataset, self.evaluation_discount))
+        basis = self._on_validation(logged_basis(self.dataset))[:, None]
+        return lambda network: (
+            -float((q_values(self._outputs(network)["coefficients"], basis)[:, 0] - returns).square().mean())
+        )
+
+    def _value_score(self, discount: np.ndarray) -> Score:
+        """A low TD loss does not make a good policy, so each epoch's policy is valued, under its own discount."""
+        judge = LinearCritic(self.critic([]).network, self.dataset, discount, self._validation)
+        possible = self._on_validation(self.dataset.states.possible)
+        starts = start_rows(self.dataset, "validation")
+        starts = starts if len(starts) else self._validation
+
+        def value(network: Network) -> float:
+            actions = self.dataset.decisions["action_id"].copy()
+            actions[self._validation] = greedy_actions(self._outputs(network), possible)
+            return float(judge.solve(expected_basis(self.dataset, certain(actions)), 0, starts).value[starts].mean())
+
+        return value
+
+    def _outputs(self, network: Network) -> Outputs:
+        return network.infer(network.encoder.read(self.dataset.states), self._validation)
+
+    def _on_validation(self, column: np.ndarray) -> torch.Tensor:
+        return torch.tensor(column[self._validation], device=self.device)

@@ -1,0 +1,119 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+import titrant
+from made_up import random_dataset
+from titrant.algorithms import loop
+from titrant.algorithms.batch import shuffled_batches
+from titrant.algorithms.bc import Cloning
+from titrant.algorithms.cql import ConservativeQLearning
+from titrant.algorithms.iql import ImplicitQLearning
+from titrant.core.choices import Algo, Discount, EncoderName
+from titrant.core.config import StudyConfig, Training
+from titrant.core.run import Run
+from titrant.study.evaluate import stored_policies
+from titrant.study.train import Trainer
+
+
+def trainer_in(folder, dataset=None, seed=0, **training):
+    Run(folder).create()
+    config = StudyConfig(seed=seed, training=Training(**{"epochs": 2, "batch_size": 64} | training))
+    return Trainer(Run(folder), dataset or random_dataset(events_per_patient=30), config)
+
+
+def weights(model):
+    return torch.cat([tensor.flatten() for tensor in model.network.state_dict().values()])
+
+
+@pytest.mark.parametrize("encoder", EncoderName)
+def test_the_same_seed_gives_the_same_model_even_after_a_kill(tmp_path, encoder, monkeypatch):
+    def train(name, seed=0):
+        settings = {"encoder": encoder, "epochs": None, "max_epochs": 3}
+        return trainer_in(tmp_path / name, seed=seed, **settings).policy(Algo.IQL, Discount.SMDP)
+
+    def die_in_epoch_2(_, title, epoch, *rest):
+        if (title, epoch) == ("iql-smdp", 2):
+            raise KeyboardInterrupt
+
+    unbroken = train("unbroken")
+    with monkeypatch.context() as patch:
+        patch.setattr(loop.log, "info", die_in_epoch_2)
+        with pytest.raises(KeyboardInterrupt):
+            train("killed")
+    epochs_run = []
+    monkeypatch.setattr(loop.log, "info", lambda _, title, epoch, *rest: epochs_run.append(epoch))
+    resumed = train("killed")
+    assert epochs_run == [2, 3]
+    assert torch.equal(weights(resumed), weights(unbroken))
+    assert resumed.settings == unbroken.settings
+    assert not torch.equal(weights(train("other", seed=1)), weights(unbroken))
+
+
+def test_training_stops_early_and_keeps_the_best_epoch():
+    dataset, scores, seen = random_dataset(), iter([1, 3, 2, 2, 9]), []
+
+    def score(network):
+        seen.append(network.heads.weight.detach().clone())
+        return next(scores)
+
+    job = loop.Job("bc", Cloning(), np.zeros(len(dataset)), 50, score)
+    state = loop.fit(job, dataset, StudyConfig(training=Training(patience_epochs=2, patience_updates=0)))
+    assert (len(state.history), state.best_epoch) == (4, 2)
+    assert torch.equal(state.best.heads.weight, seen[1])
+
+
+def test_models_with_different_settings_stand_side_by_side(tmp_path):
+    first = trainer_in(tmp_path).policy(Algo.CQL, Discount.MDP)
+    assert trainer_in(tmp_path, iql_beta=9).policy(Algo.CQL, Discount.MDP).folder == first.folder
+    trainer = trainer_in(tmp_path, cql_alpha=9)
+    second = trainer.policy(Algo.CQL, Discount.MDP)
+    assert json.loads((second.folder / "settings.json").read_text())["training"]["cql_alpha"] == 9
+    assert torch.equal(weights(titrant.load_model(first.folder)), weights(first))
+    policies, stale = stored_policies(trainer)
+    assert {name: model.folder for name, model in policies.items()} == {
+        "cql-mdp": second.folder,
+        first.folder.name: first.folder,
+    }
+    assert stale == []
+
+
+def test_a_model_of_other_data_is_never_mixed_in(tmp_path):
+    model = trainer_in(tmp_path).policy(Algo.BC, Discount.SMDP)
+    assert stored_policies(trainer_in(tmp_path, random_dataset(seed=1))) == ({}, [model.folder.name])
+
+
+def test_test_patients_have_no_say_in_a_model(tmp_path):
+    dataset = random_dataset()
+    is_test, events = dataset.in_split("test"), dataset.events
+    altered = replace(
+        dataset,
+        decisions=dataset.decisions | {name: dataset.decisions[name] + 9 * is_test for name in ("reward", "weight_kg")},
+        events=replace(events, value=events.value + np.float32(9) * (events.owner % 10 == 9)),
+    )
+    models = [
+        trainer_in(tmp_path / name, each, epochs=None, max_epochs=3).policy(Algo.IQL, Discount.SMDP)
+        for name, each in [("as it is", dataset), ("altered", altered)]
+    ]
+    assert torch.equal(*map(weights, models))
+
+
+@pytest.mark.parametrize("whole_episodes", [False, True])
+def test_an_epoch_holds_each_training_decision_once(whole_episodes):
+    dataset = random_dataset()
+    batches = shuffled_batches(dataset, 32, whole_episodes, np.random.default_rng(0))
+    assert sorted(np.concatenate(batches)) == dataset.rows("train").tolist()
+    assert len(batches) == pytest.approx(len(dataset.rows("train")) / 32, abs=1)
+
+
+def test_losses_against_hand_arithmetic():
+    outputs = {"q": torch.tensor([[1.0, 2.0] + [50.0] * 14]), "value": torch.tensor([[0.5]])}
+    outputs |= {"action": torch.zeros(1, 3), "thresholds": torch.zeros(1, 13)}
+    labels = {"action": torch.tensor([0]), "possible": torch.arange(16)[None] < 2, "backed_up": torch.tensor([4.0])}
+    assert ConservativeQLearning(2).loss(outputs, labels).item() == pytest.approx(9 + 2 * np.log(1 + np.e))
+    for q_taken, value_loss in [(2.5, 0.8 * 4), (-1.5, 0.2 * 4)]:
+        labels |= {"q_taken": torch.tensor([q_taken]), "weight": torch.tensor([3.0])}
+        assert ImplicitQLearning(0.8, 3).loss(outputs, labels).item() == pytest.approx(9 + value_loss + 3 * np.log(2))
