@@ -16,6 +16,14 @@
             "The var `" ~ name ~ "` must be " ~ kind_of_value(preset_value) ~ ", not '" ~ value ~ "'."
         ) }}
     {% endif %}
+    {# Times are whole minutes, a slot is divided by, and the reward takes a power of the logarithm of glucose. #}
+    {% if ('_minutes' in name or name == 'rate_decimals') and value is not integer %}
+        {{ exceptions.raise_compiler_error("The var `" ~ name ~ "` must be a whole number.") }}
+    {% elif name in ['check_slot_minutes', 'min_glucose_mg_dl'] and value < 1 %}
+        {{ exceptions.raise_compiler_error("The var `" ~ name ~ "` must be 1 or more.") }}
+    {% elif '_percentile' in name and value > 100 %}
+        {{ exceptions.raise_compiler_error("The var `" ~ name ~ "` must be 100 or less.") }}
+    {% endif %}
     {{ return(value) }}
 {% endmacro %}
 

@@ -11,7 +11,11 @@ with digits as (
 
 -- Engines share no function that makes a series, so count by combining digits.
 numbers as (
-    select 0 {% for place in places %} + place_{{ place }}.digit * {{ 10 ** place }} {% endfor %} as glucose_mg_dl
+    select
+        place_0.digit
+        {% for place in places[1:] %}
+            + place_{{ place }}.digit * {{ 10 ** place }}
+        {% endfor %} as glucose_mg_dl
     from digits as place_0
     {% for place in places[1:] %}
         cross join digits as place_{{ place }}

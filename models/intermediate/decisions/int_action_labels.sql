@@ -1,6 +1,8 @@
 {{ config(materialized='table') }}
 
 -- One row per check, with what was done to the insulin rate, or the reason why the check is no decision.
+{% set exceeds = '>' if rule('keep_change_at_limit') else '>=' %}
+
 with changes as (
     select
         *,
@@ -47,9 +49,7 @@ select
         when patients.subject_id is null then 'age is unknown'
         when not ({{ rule('keep_checks_before_first_infusion') }} or labelled.follows_first_infusion)
             then 'check before the first infusion'
-        when
-            labelled.action = 'change'
-            and abs(labelled.rate_change) {{ '>' if rule('keep_change_at_limit') else '>=' }} {{ rule('max_rate_change') }}
+        when labelled.action = 'change' and abs(labelled.rate_change) {{ exceeds }} {{ rule('max_rate_change') }}
             then 'rate change is too large'
     end as no_decision_reason
 from labelled

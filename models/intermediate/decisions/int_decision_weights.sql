@@ -13,7 +13,7 @@ weighed_inputs as (
     from {{ ref('stg_input_events') }}
     where
         patientweight between {{ rule('min_weight_kg') }} and {{ rule('max_weight_kg') }}
-        and statusdescription is distinct from 'Rewritten'
+        and coalesce(statusdescription, '') != 'Rewritten'
         and starttime is not null
         and subject_id in (select windows.subject_id from windows)
     group by subject_id, stay_id, starttime
@@ -66,5 +66,6 @@ select
     windows.decision_id,
     coalesce(latest_weights.weight_kg, nearest_stay_weights.weight_kg) as weight_kg
 from windows
-left join latest_weights on windows.subject_id = latest_weights.subject_id and windows.opens_at = latest_weights.opens_at
+left join latest_weights
+    on windows.subject_id = latest_weights.subject_id and windows.opens_at = latest_weights.opens_at
 left join nearest_stay_weights on windows.decision_id = nearest_stay_weights.decision_id

@@ -1,6 +1,4 @@
 -- One row per distinct bedside glucose reading of a patient who had an insulin infusion, with its slot and episode.
-{% set slot = rule('check_slot_minutes') %}
-
 with readings as (
     select
         subject_id,
@@ -21,8 +19,7 @@ slotted as (
     select
         *,
         -- Rounding up, never down, keeps the reading in the past of its own decision.
-        {{ add_minutes('charted_at', '(%s - %s %% %s) %% %s' | format(slot, epoch_minutes('charted_at'), slot, slot)) }}
-            as decision_time
+        {{ round_up_time('charted_at', rule('check_slot_minutes')) }} as decision_time
     from readings
 )
 
@@ -37,7 +34,7 @@ select
     slotted.raw_value,
     (
         not runs.is_first_run
-        or {{ minutes_between('runs.insulin_starts_at', 'slotted.decision_time') }} > {{ rule('window_minutes_before') }}
+        or runs.insulin_starts_at < {{ add_minutes('slotted.decision_time', -rule('window_minutes_before')) }}
     ) as follows_first_infusion
 from slotted
 left join {{ ref('int_insulin_runs') }} as runs

@@ -24,7 +24,9 @@ run_starts as (
         last_end,
         {{ minutes_between('previous_end', 'starttime') }} as minutes_off_before
     from infusions
-    where previous_end is null or {{ minutes_between('previous_end', 'starttime') }} > {{ rule('episode_gap_hours') }} * 60
+    where
+        previous_end is null
+        or {{ minutes_between('previous_end', 'starttime') }} > {{ rule('episode_gap_hours') }} * 60
 ),
 
 runs as (

@@ -17,16 +17,18 @@ with percentiles as (
     where {{ rule('trim_outliers') }} and ({{ rule('trim_glucose') }} or not {{ is_glucose('feature') }})
 ),
 
+training_patients as (
+    select subject_id from {{ ref('int_splits') }}
+    where split = 'train'
+),
+
 value_counts as (
     select
         feature_code,
         raw_value,
         count(*) as events
     from {{ ref('int_raw_events') }}
-    where subject_id in (
-        select splits.subject_id from {{ ref('int_splits') }} as splits
-        where splits.split = 'train'
-    )
+    where subject_id in (select training_patients.subject_id from training_patients)
     group by feature_code, raw_value
 ),
 
@@ -43,11 +45,12 @@ ranked as (
 
 select
     ranked.feature_code,
-    {% for side in ['lower', 'upper'] %}
-        min(ranked.raw_value) filter (
-            where ranked.events_up_to_here * 100 >= percentiles.{{ side }}_percentile * ranked.all_events
-        ) as {{ side }}_limit{{ ',' if not loop.last }}
-    {% endfor %}
+    min(ranked.raw_value) filter (
+        where ranked.events_up_to_here * 100 >= percentiles.lower_percentile * ranked.all_events
+    ) as lower_limit,
+    min(ranked.raw_value) filter (
+        where ranked.events_up_to_here * 100 >= percentiles.upper_percentile * ranked.all_events
+    ) as upper_limit
 from ranked
 inner join percentiles on ranked.feature_code = percentiles.feature_code
 group by ranked.feature_code

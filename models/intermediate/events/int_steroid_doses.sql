@@ -47,7 +47,7 @@ select
     doses.dose_mg as raw_value,
     administrations.source_rows,
     case
-        when administrations.event_txt is distinct from 'Administered' then 'not administered'
+        when coalesce(administrations.event_txt, '') != 'Administered' then 'not administered'
         when prescribed.feature_code is null then 'no feature for this route'
         when administrations.charttime is null then 'no time'
         when doses.dose_mg is null or doses.dose_mg <= 0 then 'no numeric dose above 0'

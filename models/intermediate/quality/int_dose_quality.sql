@@ -16,18 +16,19 @@ explained as (
     select
         doses.source_table,
         doses.source_rows,
-        coalesce(doses.left_out_reason, case when cohort.subject_id is null then 'patient has no decision' end) as reason
+        coalesce(doses.left_out_reason, case when cohort.subject_id is null then 'patient has no decision' end)
+            as left_out_reason
     from doses
     left join {{ ref('cohort') }} as cohort on doses.subject_id = cohort.subject_id
 )
 
 select
     source_table,
-    coalesce(reason, 'duplicate') as reason,
+    coalesce(left_out_reason, 'duplicate') as reason,
     -- One copy of a usable row is kept.
-    sum(case when reason is null then source_rows - 1 else source_rows end) as row_count
+    sum(case when left_out_reason is null then source_rows - 1 else source_rows end) as row_count
 from explained
-group by source_table, explained.reason
+group by source_table, left_out_reason
 union all
 select
     'emar_detail' as source_table,

@@ -1,0 +1,7 @@
+models:
+  - name: int_glucose_readings
+    description: >-
+      One row per distinct bedside glucose reading, with its 5-minute slot and the episode that holds the slot.
+    columns:
+      - name: episode_id
+        description: Null if the slot lies in no episode.

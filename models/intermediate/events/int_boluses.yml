@@ -1,0 +1,3 @@
+models:
+  - name: int_boluses
+    description: One row per bolus, from inputevents or, for steroids, from the medication chart.

@@ -1,0 +1,3 @@
+models:
+  - name: int_infused_patients
+    description: One row per patient who had an insulin infusion.
