@@ -59,6 +59,7 @@
 {#
     DuckDB's own error for a malformed line quotes the patient's row, and dbt would log it. With `store_rejects`
     the line goes to a temporary table instead, and `stop_on_rejected_lines` fails the model before it commits.
+    The scan must stay parallel: with `parallel = false`, DuckDB drops all that follows a quote that never closes.
 #}
 {% macro csv_options(file) -%}
     auto_detect = false, hive_partitioning = false, compression = '{{ 'gzip' if file.format == 'csv.gz' else 'none' }}',
@@ -75,7 +76,7 @@
                 when 'TOO MANY COLUMNS' then 'has more fields than the header'
                 when 'UNQUOTED VALUE' then 'has a quote that is not closed'
                 when 'INVALID ENCODING' then 'is not UTF-8 text'
-                when 'LINE SIZE OVER MAXIMUM' then 'is longer than 2 MB'
+                when 'LINE SIZE OVER MAXIMUM' then 'is longer than 1 MB'
                 else 'is not valid CSV'
             end || '.'
         )

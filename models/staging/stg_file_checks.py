@@ -7,11 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-BLOCK_BYTES = 2**21
+BLOCK_BYTES = 1_000_000  # Half of DuckDB's limit for a line, so that any longer one fills a whole block.
 
 
 def has_endless_line(path: str, is_gzip: bool) -> bool:
-    """Read to the end, where gzip checks its sum. DuckDB reports a long line, but skips one that outgrows a buffer."""
+    """Read to the end, where gzip checks its sum. DuckDB may skip an overlong line without a word."""
     # `titrant build` names isal's faster twin of the standard module.
     gzip = importlib.import_module(os.environ.get("TITRANT_GZIP_MODULE", "gzip"))
     with gzip.open(path) if is_gzip else Path(path).open("rb") as text:
@@ -24,7 +24,7 @@ def find_damage(session: Any, path: str, file_format: str) -> str | None:
         if file_format == "parquet":
             session.cursor().execute("describe from read_parquet(?)", [glob.escape(path)]).fetchall()
         elif has_endless_line(path, is_gzip=file_format == "csv.gz"):
-            return "has a line longer than 2 MB"
+            return "has a line longer than 1 MB"
     except (PermissionError, FileNotFoundError) as error:
         return f"cannot be opened: {error.strerror}"
     except Exception:  # gzip, isal and DuckDB each have error types of their own, and some quote the file's bytes.

@@ -20,6 +20,8 @@ from titrant.warehouse.sources import simulation_note, staging_fingerprint
 from titrant.warehouse.variables import as_dbt_argument, resolve_variables
 
 _PROJECT_FILES = ("dbt_project.yml", "models/**/*", "macros/**/*", "seeds/**/*", "tests/dbt/**/*")
+# Unit tests check the project, not the user's data, so `make test` runs them.
+_BUILD = ("build", "--exclude-resource-type", "unit_test")
 # With no indirect selection, the tests of the excluded models still run.
 _WITHOUT_STAGING = ("--exclude", "staging,resource_type:model", "--indirect-selection", "empty")
 
@@ -60,7 +62,7 @@ def build(
             with _replacing_warehouse(run) as scratch:
                 if not read_sources:
                     _copy_staging(run.warehouse, scratch)
-                arguments = ["build", "--vars", as_dbt_argument(variables), *(() if read_sources else _WITHOUT_STAGING)]
+                arguments = [*_BUILD, "--vars", as_dbt_argument(variables), *(() if read_sources else _WITHOUT_STAGING)]
                 warnings = _build_and_test(arguments, mimic, scratch, run, on_progress or (lambda _: None))
                 info = {"fingerprint": whole, "staging_fingerprint": staging, "warnings": "\n".join(warnings)}
                 write_build_info(scratch, info if note is None else info | {"simulated": note})

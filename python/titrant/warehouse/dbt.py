@@ -32,8 +32,8 @@ def run_dbt(
         *(sys.executable, "-P", "-m", "titrant.warehouse.dbt_process", *arguments),
         *("--project-dir", str(PROJECT_DIR), "--profiles-dir", str(PROJECT_DIR / "profiles")),
         *("--target-path", str(output / "target"), "--log-path", str(output / "logs")),
-        *("--log-level", "none", "--log-level-file", "info", "--no-use-colors-file", "--no-send-anonymous-usage-stats"),
-        # Nothing reads these files, and writing them takes as long as building a small hospital.
+        *("--log-level", "none", "--log-level-file", "info", "--no-use-colors", "--no-send-anonymous-usage-stats"),
+        # Nothing reads the manifest or the parse cache, so no time is spent writing them.
         *("--no-partial-parse", "--no-write-json"),
     ]
     # Settings meant for the user's other dbt projects must not steer this one.
@@ -67,5 +67,7 @@ def run_dbt(
     if report is None or process.returncode:
         raise TitrantError(f"dbt ended early with code {process.returncode}, perhaps out of memory. See {errors}.")
     if report["exception"]:
-        raise TitrantError(f"dbt could not run: {report['exception']}")
+        # After the cause, dbt lists the macros that it passed through.
+        cause = report["exception"].partition("> in macro")[0]
+        raise TitrantError(f"dbt could not run. {' '.join(cause.split())}")
     return [NodeResult(**node) for node in report["nodes"]]

@@ -26,7 +26,7 @@ def announce(event: Any) -> None:
 
 def main(arguments: list[str]) -> None:
     threading.Thread(target=exit_with_parent, daemon=True).start()
-    # dbt makes millions of long-lived objects as it starts, and collecting at the usual rate slows it by a fifth.
+    # Most of the objects that dbt makes are long-lived, so frequent collection only slows it.
     gc.set_threshold(200_000, 50, 100)
     from dbt.cli.main import dbtRunner
 

@@ -1,0 +1,133 @@
+"""When a build does its work again, and what it leaves behind."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import duckdb
+import pytest
+
+from titrant.core.errors import TitrantError
+from titrant.core.run import Run
+from titrant.warehouse.build import BuildOutcome, build
+from titrant.warehouse.build_info import read_build_info
+
+# Builds until dbt is among the staging models, says so, and waits to be killed.
+BUILD_UNTIL_KILLED = """
+import pathlib, sys, time
+from titrant.core.run import Run
+from titrant.warehouse.build import build
+
+def pause(step):
+    if "stg_chart_events" in step:
+        print(step, flush=True)
+        time.sleep(600)
+
+build(pathlib.Path(sys.argv[1]), Run(pathlib.Path(sys.argv[2])), on_progress=pause)
+"""
+
+
+def count(warehouse, table):
+    with duckdb.connect(warehouse, read_only=True) as database:
+        return database.sql(f"select count(*) from {table}").fetchall()[0][0]
+
+
+def make_unreadable_but_unchanged(path):
+    before = path.stat()
+    path.write_bytes(b"x" * before.st_size)
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+def test_a_rebuild_does_only_what_has_changed(hospital, mimic, tmp_path):
+    run = Run(tmp_path / "run")
+    first_steps, later_steps = [], []
+    assert build(mimic, run, on_progress=first_steps.append) == BuildOutcome(False, True, ())
+    first = read_build_info(run.warehouse)
+    assert first["format_version"] == "1"
+    assert "simulated" not in first
+    assert count(run.warehouse, "decisions") == 20
+
+    for path in mimic.rglob("*.csv.gz"):
+        make_unreadable_but_unchanged(path)
+    assert build(mimic, run, {"rules": "default"}).skipped
+
+    stricter = {"max_glucose_mg_dl": 160, "max_plausible_insulin_rate": 1}
+    with duckdb.connect(run.warehouse) as database:
+        database.execute("create table made_by_an_older_rule as select 1")
+    rebuilt = build(mimic, run, stricter, later_steps.append)
+    assert (rebuilt.skipped, rebuilt.read_sources) == (False, False)
+    assert count(run.warehouse, "decisions") == 10
+    assert count(run.warehouse, "duckdb_tables() where table_name = 'made_by_an_older_rule'") == 0
+    assert read_build_info(run.warehouse)["fingerprint"] != first["fingerprint"]
+    assert {step for step in first_steps if not step.startswith("Building stg_")} == set(later_steps)
+    assert any("implausible_insulin_rate" in warning for warning in rebuilt.warnings)
+    assert build(mimic, run, stricter) == BuildOutcome(True, False, rebuilt.warnings)
+
+    hospital.admit_on_insulin()
+    hospital.write(mimic)
+    (mimic / "simulated.json").write_text('{"nurse": "Zoë\'s"}', encoding="utf-8")
+    assert build(mimic, run, stricter).read_sources
+    assert count(run.warehouse, "decisions") == 11
+    assert read_build_info(run.warehouse)["simulated"] == '{"nurse": "Zoë\'s"}'
+
+
+def test_a_killed_build_leaves_the_last_warehouse_and_no_dbt(hospital, tmp_path, good_run):
+    hospital.admit_on_insulin()
+    mimic = hospital.write(tmp_path / "mimic")
+    before = good_run.warehouse.read_bytes()
+    command = [sys.executable, "-c", BUILD_UNTIL_KILLED, mimic, good_run.folder]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        try:
+            assert process.stdout.readline()
+            with pytest.raises(TitrantError, match="Another titrant command"):
+                build(mimic, good_run)
+        finally:
+            process.send_signal(signal.SIGKILL)
+
+    time.sleep(0.5)
+    # A surviving dbt would still hold this file's lock.
+    assert count(good_run.folder / ".building/warehouse.duckdb", "stg_input_events") == 11
+    assert good_run.warehouse.read_bytes() == before
+    build(mimic, good_run)
+    assert count(good_run.warehouse, "decisions") == 22
+
+
+def test_dbt_ends_as_soon_as_its_parent_has_gone():
+    command = [sys.executable, "-m", "titrant.warehouse.dbt_process", "--version"]
+    finished = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
+    assert (finished.returncode, finished.stdout, finished.stderr) == (1, b"", b"")
+
+
+def test_the_warehouse_answers_after_being_renamed(good_run, tmp_path):
+    moved = good_run.warehouse.rename(tmp_path / "other_name.duckdb")
+    with duckdb.connect(moved, read_only=True) as database:
+        relations = database.sql("select table_schema, table_name from information_schema.tables").fetchall()
+        assert ("main", "decisions") in relations
+        for schema, name in relations:
+            database.sql(f'from "{schema}"."{name}"').fetchall()
+
+
+def test_a_warehouse_of_a_newer_format_is_not_overwritten(mimic, good_run):
+    with duckdb.connect(good_run.warehouse) as database:
+        database.execute("update build_info set value = '2' where name = 'format_version'")
+    with pytest.raises(TitrantError, match="has format 2"):
+        build(mimic, good_run)
+
+
+def test_a_damaged_warehouse_counts_as_none(good_run):
+    good_run.warehouse.write_bytes(good_run.warehouse.read_bytes()[:5000])
+    assert read_build_info(good_run.warehouse) == {}
+
+
+def test_a_var_that_a_rule_refuses_is_named_in_one_line(mimic, good_run):
+    with pytest.raises(TitrantError, match=r"^[^\n]*episode_gap_hours[^\n]*$"):
+        build(mimic, good_run, {"episode_gap_hours": -1})
+
+
+def test_a_run_that_duckdb_cannot_write_to_is_refused(mimic, tmp_path):
+    with pytest.raises(TitrantError, match="question mark"):
+        build(mimic, Run(tmp_path / "why?"))
+    with pytest.raises(TitrantError, match="could not be built"):
+        build(mimic, Run(mimic / "hosp/patients.csv.gz"))
