@@ -13,7 +13,7 @@ insulin as (
 ),
 
 answers as (
-    {{ rows_in_windows('insulin', 'windows') }}
+    {{ rows_in_windows('insulin', ['visible_at'], 'windows') }}
 )
 
 select decision_id

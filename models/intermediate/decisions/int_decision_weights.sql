@@ -20,18 +20,17 @@ weighed_inputs as (
 ),
 
 latest_inputs as (
-    {{ latest_before('windows', 'opens_at', 'weighed_inputs', 'starttime') }}
+    {{ latest_before('windows', 'opens_at', ['decision_id'], 'weighed_inputs', 'starttime') }}
 ),
 
 latest_weights as (
     select
-        latest_inputs.subject_id,
-        latest_inputs.moment as opens_at,
+        latest_inputs.decision_id,
         min(weighed_inputs.weight_kg) as weight_kg
     from latest_inputs
     inner join weighed_inputs
         on latest_inputs.subject_id = weighed_inputs.subject_id and latest_inputs.latest_time = weighed_inputs.starttime
-    group by latest_inputs.subject_id, latest_inputs.moment
+    group by latest_inputs.decision_id
 ),
 
 -- A stay's first weight was taken on admission, so it was known even before the first input.
@@ -66,6 +65,5 @@ select
     windows.decision_id,
     coalesce(latest_weights.weight_kg, nearest_stay_weights.weight_kg) as weight_kg
 from windows
-left join latest_weights
-    on windows.subject_id = latest_weights.subject_id and windows.opens_at = latest_weights.opens_at
+left join latest_weights on windows.decision_id = latest_weights.decision_id
 left join nearest_stay_weights on windows.decision_id = nearest_stay_weights.decision_id

@@ -14,7 +14,7 @@ insulin_boluses as (
 ),
 
 boluses_in_windows as (
-    {{ rows_in_windows('insulin_boluses', 'windows') }}
+    {{ rows_in_windows('insulin_boluses', ['raw_value'], 'windows') }}
 )
 
 select

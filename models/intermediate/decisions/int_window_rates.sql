@@ -22,26 +22,31 @@ rates as (
 edges as (
     select
         subject_id,
+        decision_id,
+        true as is_opening,
         opens_at as edge
     from windows
     union all
     select
         subject_id,
+        decision_id,
+        false as is_opening,
         closes_at as edge
     from windows
 ),
 
 latest_changes as (
-    {{ latest_before('edges', 'edge', 'rates', 'event_time') }}
+    {{ latest_before('edges', 'edge', ['decision_id', 'is_opening'], 'rates', 'event_time') }}
 ),
 
 edge_rates as (
     select
-        latest_changes.subject_id,
-        latest_changes.moment as edge,
-        {{ round_rate('coalesce(rates.rate, 0)') }} as rate
+        latest_changes.decision_id,
+        max(rates.rate) filter (where latest_changes.is_opening) as old_rate,
+        max(rates.rate) filter (where not latest_changes.is_opening) as new_rate
     from latest_changes
-    left join rates on latest_changes.subject_id = rates.subject_id and latest_changes.latest_time = rates.event_time
+    inner join rates on latest_changes.subject_id = rates.subject_id and latest_changes.latest_time = rates.event_time
+    group by latest_changes.decision_id
 )
 
 select
@@ -51,8 +56,8 @@ select
     windows.decision_time,
     windows.glucose_mg_dl,
     windows.follows_first_infusion,
-    at_open.rate as old_rate,
-    at_close.rate as new_rate
+    -- Before a patient's first infusion the rate is 0.
+    {{ round_rate('coalesce(edge_rates.old_rate, 0)') }} as old_rate,
+    {{ round_rate('coalesce(edge_rates.new_rate, 0)') }} as new_rate
 from windows
-inner join edge_rates as at_open on windows.subject_id = at_open.subject_id and windows.opens_at = at_open.edge
-inner join edge_rates as at_close on windows.subject_id = at_close.subject_id and windows.closes_at = at_close.edge
+left join edge_rates on windows.decision_id = edge_rates.decision_id
