@@ -25,7 +25,7 @@ def stop_on_unreadable_source(results: Sequence[NodeResult], log: Path) -> None:
         if found := _MIXED_LINE_ENDINGS.search(result.message):
             raise TitrantError(f"{Path(found[1]).name} is not valid CSV. It may mix Windows and Unix line endings.")
         if result.source_tables:
-            raise TitrantError(f"The {result.source_tables[0]} table could not be read. {_cause(result)}See {log}.")
+            raise TitrantError(f"The {result.source_tables[0]} table could not be loaded. {_cause(result)}See {log}.")
 
 
 def stop_on_small_cohort(database: Path) -> None:
