@@ -2,7 +2,11 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: install lint test
+.PHONY: demo install lint test
+
+demo: install
+	$(BIN)/titrant simulate --patients 2000 --out runs/simulated-hospital
+	$(BIN)/titrant run --mimic runs/simulated-hospital --out runs/demo
 
 install: $(INSTALLED)
 
@@ -16,7 +20,7 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
-	$(BIN)/sqlfluff lint models macros tests/dbt
+	$(BIN)/sqlfluff lint .
 
 # pytest builds several warehouses, and each build runs every dbt test. Its workers take one core each.
 test: lint

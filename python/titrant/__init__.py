@@ -4,6 +4,8 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import gymnasium
+
 from titrant.core.errors import TitrantError
 
 if TYPE_CHECKING:
@@ -11,6 +13,12 @@ if TYPE_CHECKING:
     from titrant.tensors.dataset import Dataset
 
 __all__ = ["TitrantError", "load", "load_model"]
+
+gymnasium.register(
+    "titrant/InsulinICU-v0",
+    entry_point="titrant.simulator.env:InsulinICU",
+    vector_entry_point="titrant.simulator.env:InsulinICUVector",
+)
 
 # Imports wait inside the functions, so that the command line starts without torch or DuckDB.
 

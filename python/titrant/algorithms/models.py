@@ -1,6 +1,6 @@
 """Trained models: RUN/models/NAME holds `weights.safetensors` and `settings.json`."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -11,6 +11,7 @@ from titrant.algorithms.checkpoint import TrainingState, load_weights, weights_o
 from titrant.core.choices import Algo
 from titrant.core.errors import TitrantError
 from titrant.core.files import write_json
+from titrant.core.rules import Rules
 from titrant.networks.device import repeatable
 from titrant.networks.heads import Outputs, likeliest_action, only_possible, policy_probabilities
 from titrant.networks.network import Architecture, Network
@@ -28,6 +29,8 @@ class Model:
     folder: Path
     network: Network
     settings: dict[str, Any]
+    rules: Rules
+    """Those of the warehouse that it was trained on."""
 
     @classmethod
     def read(cls, folder: Path, device: torch.device | str = "cpu") -> Self:
@@ -35,11 +38,18 @@ class Model:
         with repeatable(0):  # Building a network draws random weights, which must not disturb the caller's stream.
             network = Network(Architecture.from_json(description["architecture"]))
         load_weights(network, arrays)
-        return cls(folder, network.to(device).eval().requires_grad_(False), description["settings"])
+        return cls(
+            folder,
+            network.to(device).eval().requires_grad_(False),
+            description["settings"],
+            Rules(**description["rules"]),
+        )
 
     def outputs(self, states: States) -> Outputs:
-        if states.rules.feature_names != self.settings["features"]:
+        if states.rules.feature_names != self.rules.feature_names:
             raise TitrantError(f"The model {self.folder.name} was trained on another list of features.")
+        if states.memory:  # A live chart has met no warehouse, so it takes this model's delays and outlier limits.
+            states = replace(states, rules=self.rules)
         return self.network.infer(self.network.encoder.read(states), np.arange(len(states)))
 
     def __call__(self, states: States) -> np.ndarray:
@@ -67,11 +77,14 @@ def save_model(folder: Path, state: TrainingState, dataset: Dataset, settings: d
         "simulated": dataset.simulated is not None,
         "kept_epoch": state.best_epoch,
         "history": state.history,
-        "features": dataset.rules.feature_names,
     }
     # The weights come last and carry the settings too, so a folder with weights is a whole model.
     write_json(folder / "settings.json", settings)
-    description = {"architecture": asdict(state.best.architecture), "settings": settings}
+    description = {
+        "architecture": asdict(state.best.architecture),
+        "settings": settings,
+        "rules": asdict(dataset.rules),
+    }
     write_arrays(folder / WEIGHTS_FILE, weights_of(state.best), description)
 
 

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from titrant.cli import study
+from titrant.cli import simulate, study
 from titrant.core.errors import TitrantError
 
 # Typer's own tracebacks print local variables, which here are patients' rows.
@@ -15,7 +15,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (study.run, study.build, study.export, study.train, study.evaluate):
+for command in (study.run, study.build, study.export, study.train, study.evaluate, simulate.simulate):
     app.command()(command)
 
 

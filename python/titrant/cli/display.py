@@ -65,14 +65,20 @@ def results(content: dict[str, Any], path: Path) -> None:
         [*(f"AUROC {kind}" for kind in auroc), "dose MAE, U/h"],
         [[*map(number, auroc.values()), number(dose_error)]],
     )
+    headings = ["policy", "estimate", f"{content['interval_level']:.0%} interval"]
     rows = [
         [entry["policy"], number(entry["value"]), f"{number(entry['low'])} to {number(entry['high'])}"]
         for entry in content["values"]
     ]
+    if content["truth"]:
+        headings.append("simulated truth")
+        for row in rows:
+            truth = content["truth"][row[0]]
+            row.append(f"{truth['value']:.3f} ± {truth['standard_error']:.3f}")
     table(
         f"Value by FQE under the {content['discount'].upper()} discount, on {patients}",
-        ["policy", "value", f"{content['interval_level']:.0%} interval"],
-        [["observed return", number(content["observed_return"]), ""], *rows],
+        headings,
+        [["observed return", number(content["observed_return"])], *rows],
     )
     for note in content["notes"]:
         say(note)

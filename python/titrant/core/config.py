@@ -66,6 +66,8 @@ class Evaluation(Settings):
     """The one discount under which every policy is valued, whichever it was trained under."""
     resamples: int = Field(1000, ge=100)
     """Bootstrap draws of patients behind each interval."""
+    truth_patients: int = Field(3000, ge=0)
+    """For a simulated hospital: new patients on whom each policy's true value is measured. 0 skips that."""
 
 
 class StudyConfig(Settings):

@@ -59,7 +59,7 @@ def chart_digest(states: States, rows: slice, scaling: Scaling) -> np.ndarray:
     rules, minute = states.rules, states.minute[rows]
     codes = np.flatnonzero(scaling.seen)
     column_of = np.cumsum(scaling.seen) - 1
-    news = states.chart.news(rows)
+    news = states.chart.news(rules, rows)
     news = news[np.array(scaling.seen)[news.feature]]
     shape = (len(minute), len(codes))
     cell = news.owner * len(codes) + column_of[news.feature]
@@ -97,5 +97,4 @@ def _carry_forward(latest: np.ndarray, states: States, rows: slice, scaling: Sca
         for start, length in zip(*run_bounds(states.is_first[rows]), strict=True):
             np.maximum.accumulate(latest[start : start + length], axis=0, out=latest[start : start + length])
     else:
-        np.maximum(latest, states.memory.recall(scaling, latest.shape[1], np.uint64), out=latest)
-        states.memory.keep(scaling, latest)
+        latest[:] = states.memory.advance(scaling, latest, lambda before: np.maximum(before, latest))

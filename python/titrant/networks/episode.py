@@ -55,8 +55,10 @@ class EpisodeEncoder(Encoder):
             if live is None:
                 memory = _Recurrence.apply(kept, added, longest)
             else:
-                memory = kept * torch.from_numpy(live.recall(self, added.shape[1], np.float32)).to(kept.device) + added
-                live.keep(self, memory.cpu().numpy())
+                share, news = kept.cpu().numpy(), added.cpu().numpy()
+                memory = torch.from_numpy(live.advance(self, news, lambda before: share * before + news)).to(
+                    kept.device
+                )
             return self.decoder(torch.cat([moment, memory], dim=1)).float()
 
 

@@ -169,7 +169,7 @@ class PaperInputs:
     """Gathers and standardises states as they are asked for."""
 
     def __init__(self, states: States, scaling: Scaling, device: torch.device) -> None:
-        events, owner = states.chart.history()
+        events, owner = states.chart.history(states.rules)
         self._gatherer = StateGatherer(events, states.rules, device)
         self._moments = [torch.tensor(part, device=device) for part in (owner, states.minute, states.static)]
         self._scaling, self._device = scaling, device

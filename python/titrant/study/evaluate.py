@@ -15,9 +15,9 @@ from titrant.evaluation.intervals import LEVEL, Bootstrap, Estimate, by_patient
 from titrant.evaluation.linear import LinearCritic
 from titrant.evaluation.returns import observed_returns, start_rows
 from titrant.study.train import CRITIC, Trainer
+from titrant.study.truth import LOGGED, true_performances
 from titrant.tensors.states import action_probabilities
 
-LOGGED = "dataset"
 _FEWEST_TEST_PATIENTS = 30
 
 
@@ -53,6 +53,7 @@ def evaluate(trainer: Trainer, policies: Mapping[str, Model], stale: list[str]) 
         "cloning": cloning_metrics(dataset, probabilities.get(Algo.BC), dataset.rows("test")),
         "observed_return": float(returns[starts].mean()) if len(starts) else None,
         "values": _values(trainer, probabilities, starts),
+        "truth": true_performances(dataset, policies, config),
         "notes": _notes(trainer, starts, stale),
         "models": {name: policy.folder.name for name, policy in policies.items()},
         "settings": config.model_dump(mode="json"),

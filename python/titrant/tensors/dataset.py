@@ -125,13 +125,13 @@ class _StoredChart:
     minute: np.ndarray
     minutes_since_previous: np.ndarray
 
-    def history(self) -> tuple[Events, np.ndarray]:
+    def history(self, rules: Rules) -> tuple[Events, np.ndarray]:
         return self.dataset.events_of(np.unique(self.patient)), self.patient
 
-    def news(self, rows: slice) -> Events:
+    def news(self, rules: Rules, rows: slice) -> Events:
         patient, minute, since = self.patient[rows], self.minute[rows], self.minutes_since_previous[rows]
         arrivals = Arrivals(self.dataset.events_of(np.unique(patient)))
-        look_back = np.where(since > 0, since, self.dataset.rules.history_minutes + 1)
+        look_back = np.where(since > 0, since, rules.history_minutes + 1)
         starts = arrivals.count_until(patient, minute - look_back)
         index, row = ranges(starts, arrivals.count_until(patient, minute) - starts)
         return replace(arrivals.events[index], owner=row)

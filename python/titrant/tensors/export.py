@@ -58,12 +58,12 @@ _EVENTS = """
         (epoch(event_time) / 60)::int as minute,
         (epoch(visible_at) / 60)::int as visible,
         feature_code::smallint as feature,
-        greatest(-3e38, least(value, 3e38))::float as value
+        greatest(-3e38, least(events.value, 3e38))::float as value
     from events
     inner join patients using (subject_id)
-    where value is not null and visible_at <= latest
+    where events.value is not null and visible_at <= latest
         and (event_time >= earliest or feature_code in (select code from feature_rules where kind = 'rate'))
-    order by all
+    order by patient, minute, feature, value, visible
 """
 
 

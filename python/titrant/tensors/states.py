@@ -20,27 +20,36 @@ Derived = TypeVar("Derived")
 class Chart(Protocol):
     """The events behind a batch of states."""
 
-    def history(self) -> tuple[Events, np.ndarray]:
+    def history(self, rules: Rules) -> tuple[Events, np.ndarray]:
         """Return events in state order, and for each decision the owner whose events it reads."""
 
-    def news(self, rows: slice) -> Events:
+    def news(self, rules: Rules, rows: slice) -> Events:
         """Return the events that `rows` are the first to see, each owned by its place within `rows`."""
 
 
+@dataclass(frozen=True)
 class Memory:
     """What a recurrent policy keeps from one decision to the next while patients are live."""
 
-    def __init__(self, store: dict[Hashable, np.ndarray], patient_count: int, patients: np.ndarray) -> None:
-        self._store, self._patient_count, self._patients = store, patient_count, patients
+    store: dict[Hashable, dict[str, np.ndarray]]
+    patient_count: int
+    patients: np.ndarray
+    minute: np.ndarray
+    minutes_since_previous: np.ndarray
 
-    def recall(self, key: Hashable, width: int, dtype: type) -> np.ndarray:
-        """Return (decisions, width): what was kept under `key`, or zeros."""
-        if key not in self._store:
-            self._store[key] = np.zeros((self._patient_count, width), dtype)
-        return self._store[key][self._patients]
-
-    def keep(self, key: Hashable, values: np.ndarray) -> None:
-        self._store[key][self._patients] = values
+    def advance(self, key: Hashable, like: np.ndarray, step: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+        """Return `step` of what the previous decision left under `key`. Asking twice at a decision changes nothing."""
+        if key not in self.store:
+            blank = np.zeros((self.patient_count, like.shape[1]), like.dtype)
+            self.store[key] = {"values": blank, "minute": np.full(self.patient_count, -1)}
+        values, reached = self.store[key]["values"], self.store[key]["minute"]
+        previous = np.where(self.minutes_since_previous > 0, self.minute - self.minutes_since_previous, -1)
+        is_due = reached[self.patients] == previous
+        if not (is_due | (reached[self.patients] == self.minute)).all():
+            raise TitrantError("A model with a memory must be shown every decision of a stay, from the first on.")
+        values[self.patients[is_due]] = step(values[self.patients])[is_due]
+        reached[self.patients] = self.minute
+        return values[self.patients]
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,7 +108,7 @@ class States:
 
         from titrant.tensors.gather import StateGatherer
 
-        events, owner = self.chart.history()
+        events, owner = self.chart.history(self.rules)
         return StateGatherer(events, self.rules).gather(*map(torch.tensor, (owner, self.minute, self.static)))
 
 

@@ -1,5 +1,6 @@
 """Reads the rule tables from a warehouse or, for the simulator, runs their SQL without one."""
 
+import csv
 from functools import cache
 from typing import Any, NoReturn
 
@@ -44,6 +45,13 @@ def default_rules() -> Rules:
         no_limits = "null as lower_limit, null as upper_limit"
         database.execute(f"create view feature_rules as select *, {no_limits} from int_feature_visibility")
         return read_rules(database)
+
+
+@cache
+def seed_rows(seed: str, key: str) -> dict[str, dict[str, str]]:
+    """Return a seed's rows, as text, by one of its columns."""
+    with (PROJECT_DIR / "seeds" / f"{seed}.csv").open(encoding="utf-8", newline="") as file:
+        return {row[key]: row for row in csv.DictReader(file)}
 
 
 class _ReturnedError(Exception):

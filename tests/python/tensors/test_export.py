@@ -27,6 +27,7 @@ def admit_with_future(hospital, scale):
     patient.glucose("09:00", 220)
     patient.glucose(NOW, 180)
     patient.chart(CREATININE, "04:00", 1.1, storetime=at("05:00"))
+    patient.chart(CREATININE, "08:00", 1.2, storetime=at("10:00"))
     patient.insulin("09:00", "11:55", 2 * 175 / 60)
     patient.infuse(PROPOFOL, "08:00", NOW + timedelta(hours=scale), 100 * (4 + scale), "mg")
 
@@ -65,6 +66,7 @@ def test_nothing_that_is_not_yet_visible_changes_a_state(run, twins):
         ("gender", 0, 1),
         ("patientweight", 0, 80),
         ("Creatinine", 480, pytest.approx(1.1 * 88.42)),
+        ("Creatinine", 240, pytest.approx(1.2 * 88.42)),
         ("Propofol rate", 240, 100),
         ("Bedside Glucose", 180, pytest.approx(220 / 18)),
         ("Regular Insulin rate", 180, 2),

@@ -60,7 +60,11 @@ def test_a_patient_with_no_event_has_the_static_entries_alone():
 
 def test_each_event_is_news_once_to_the_first_decision_that_may_see_it():
     dataset = random_dataset(4)
-    news, minute, patient = dataset.states.chart.news(slice(None)), dataset.states.minute, dataset.decisions["patient"]
+    news, minute, patient = (
+        dataset.states.chart.news(dataset.rules, slice(None)),
+        dataset.states.minute,
+        dataset.decisions["patient"],
+    )
     expected = []
     for owner, at, visible, feature in zip(
         *(getattr(dataset.events, name) for name in ("owner", "minute", "visible", "feature")), strict=True

@@ -1,0 +1,84 @@
+"""Chart entries in the source's own terms. The writer saves them as files; a live policy reads them as events."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from titrant.core.rules import Rules
+from titrant.simulator.items import DEXAMETHASONE, FEED, ITEMS, Item
+from titrant.tensors.events import Events
+from titrant.warehouse.rules import seed_rows
+
+
+class Entries(NamedTuple):
+    """Minutes count from the stay's admission. An infusion has an entry wherever its rate is set, to 0 at an end."""
+
+    stay: np.ndarray
+    minute: np.ndarray
+    stored: np.ndarray
+    item: np.ndarray
+    """A place in `ITEMS`."""
+    value: np.ndarray
+
+    @classmethod
+    def of(
+        cls, item: Item, stay: np.ndarray, minute: np.ndarray, value: np.ndarray, stored: np.ndarray | None = None
+    ) -> "Entries":
+        return cls(stay, minute, minute if stored is None else stored, np.full(len(stay), ITEMS.index(item)), value)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Entries"]) -> "Entries":
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def where(self, index: np.ndarray) -> "Entries":
+        return Entries(*(column[index] for column in self))
+
+    def of_kind(self, kind: str) -> "Entries":
+        return self.where(np.array([item.kind == kind for item in ITEMS])[self.item])
+
+    def as_events(self, rules: Rules) -> Events:
+        """Return what the warehouse makes of these entries, by its tables of units, delays and outlier limits."""
+        (first, second), features = _conversions(), rules.features
+        has_second = np.flatnonzero(self.item == ITEMS.index(FEED))
+        entries = self.where(np.r_[: len(self.item), has_second])
+        conversion = np.r_[self.item, np.full(len(has_second), len(first))]
+        names, factors, divisors = zip(*first, second, strict=True)
+        feature = np.array([rules.code(name) for name in names], np.int16)[conversion]
+        value = entries.value * np.array(factors)[conversion] / np.array(divisors)[conversion]
+
+        def rule(column: str, dtype: type = float) -> np.ndarray:
+            return np.array(features[column], dtype)[feature]
+
+        visible = np.maximum(
+            entries.minute + rule("delay_minutes", int), entries.stored * rule("waits_for_storetime", bool)
+        )
+        limited = np.fmin(np.fmax(value, rule("lower_limit")), rule("upper_limit"))
+        events = Events(entries.stay, entries.minute, visible, feature, limited.astype(np.float32))
+        return events[rule("clips_outliers", bool) | (limited == value)]
+
+
+Conversion = tuple[str, float, float]
+"""A feature's name, and the factor and divisor that lead to its unit."""
+
+
+def feed_grams_per_ml(nutrient: str) -> float:
+    return float(seed_rows("feeds", "itemid")[str(FEED.itemid)][f"{nutrient}_g"])
+
+
+@cache
+def _conversions() -> tuple[list[Conversion], Conversion]:
+    """Return one for each of `ITEMS`, and one more for the feed's protein."""
+
+    def conversion(item: Item) -> Conversion:
+        if item == DEXAMETHASONE:
+            return "Dexamethasone_IV bolus", 1, 1
+        if item == FEED:
+            return "carbs_enteral rate", feed_grams_per_ml("carbs"), 1
+        row = seed_rows("items", "itemid")[str(item.itemid)]
+        if item.kind == "measurement":
+            return row["concept"], float(row["value_factor"]), float(row["value_divisor"])
+        return f"{row['concept']} {item.kind}", 1, 1
+
+    return [conversion(item) for item in ITEMS], ("protein_enteral rate", feed_grams_per_ml("protein"), 1)

@@ -1,0 +1,1 @@
+"""Writes a simulated hospital as MIMIC-IV files, with the real columns, item ids and habits."""
