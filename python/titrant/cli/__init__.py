@@ -15,7 +15,15 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (study.run, study.build, study.export, study.train, study.evaluate, simulate.simulate):
+for command in (
+    study.run,
+    study.build,
+    study.export,
+    study.train,
+    study.evaluate,
+    study.compare_encoders,
+    simulate.simulate,
+):
     app.command()(command)
 
 

@@ -1,6 +1,7 @@
 """What the commands print."""
 
 import logging
+import statistics
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -82,4 +83,19 @@ def results(content: dict[str, Any], path: Path) -> None:
     )
     for note in content["notes"]:
         say(note)
+    say(f"Wrote {path}")
+
+
+def encoders(comparison: dict[str, Any], path: Path) -> None:
+    def spread(values: list[float | None]) -> str:
+        known = [value for value in values if value is not None]
+        return f"{number(statistics.mean(known))} ({number(min(known))} to {number(max(known))})" if known else "-"
+
+    by_encoder = comparison["encoders"]
+    measures = next(iter(by_encoder.values()))
+    table(
+        f"Mean (range) over seeds, on {'simulated ' if comparison['simulated'] else ''}test patients",
+        ["", *by_encoder],
+        [[measure, *(spread(results[measure]) for results in by_encoder.values())] for measure in measures],
+    )
     say(f"Wrote {path}")

@@ -94,6 +94,24 @@ def evaluate(
     display.results(results, trainer.run.results)
 
 
+def compare_encoders(
+    folder: RunFolder,
+    seeds: Annotated[int, Option(min=1, help="How many times to train with each encoder.")] = 3,
+    epochs: Epochs = None,
+    seed: Seed = None,
+    config: Config = None,
+) -> None:
+    """Train cloning and IQL with each encoder, and set their results side by side."""
+    from titrant.cli import display
+
+    settings = study_config(config, seed=seed, epochs=epochs)
+    with display.progress("Comparing"):
+        from titrant.study.encoders import compare
+
+        comparison, path = compare(_trainer(folder, settings), seeds)
+    display.encoders(comparison, path)
+
+
 def _build(mimic: Path, out: Path, settings: "StudyConfig") -> None:
     from titrant.cli import display
     from titrant.core.progress import log

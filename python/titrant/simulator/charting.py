@@ -34,7 +34,7 @@ def _entries(item: Item, marks: Marks) -> Entries:
 
 
 def _per_hour(stays: Stays, every_hours: float) -> np.ndarray:
-    return stays.config.care.charting_density / every_hours * np.exp(0.25 * stays.severity)
+    return stays.config.care.charting_density / every_hours * np.exp(0.7 * stays.severity)
 
 
 def _doses(random: np.random.Generator, stays: Stays, drug: Drug) -> Marks:

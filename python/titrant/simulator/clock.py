@@ -59,7 +59,10 @@ class Clock:
         kept = np.exp(-SLOT_MINUTES / minutes)
         unbroken = lfilter([1 - kept], [1, -kept], goal)
         # One filter runs through all the stays, so what each would inherit from the one before is taken out again.
-        return unbroken + (first - unbroken[self.start])[self.stay] * (kept ** np.arange(self.length.max()))[self.slot]
+        correction = (kept ** np.arange(self.length.max())).take(self.slot)
+        correction *= np.repeat(first - unbroken[self.start], self.length)
+        unbroken += correction
+        return unbroken
 
     def drift(self, random: np.random.Generator, minutes: float) -> np.ndarray:
         """Return a stationary Ornstein-Uhlenbeck path with mean 0 and deviation 1."""

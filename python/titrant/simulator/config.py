@@ -23,7 +23,7 @@ class Population(Settings):
     secretion_spread: NotNegative = 0.3
     sensitivity: ByDiabetes = (5.5e-4, 2.475e-4, 5.5e-4)
     """Median insulin sensitivity, in L/mU/min."""
-    sensitivity_spread: NotNegative = 0.6
+    sensitivity_spread: NotNegative = 0.65
     first_glucose_mg_dl: ByDiabetes = (125, 190, 350)
     first_glucose_spread: NotNegative = 0.25
     stress: Positive = 0.52
@@ -35,7 +35,7 @@ class Population(Settings):
     """Spread of a 6-hour random drift in sensitivity."""
     liver_drift: NotNegative = 0.17
     """Spread of a 2-hour random drift in the liver's output."""
-    stay_hours: Positive = 27
+    stay_hours: Positive = 25
     """Median stay, which no policy shortens but by death."""
     stay_spread: NotNegative = 0.95
     longest_stay_hours: float = Field(240, ge=2, le=480)

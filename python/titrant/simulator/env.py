@@ -12,7 +12,7 @@ from titrant.core.errors import TitrantError
 from titrant.core.rules import ACTION_COUNT
 from titrant.policies.dosing import PUMP_LIMIT
 from titrant.simulator.config import SimulatorConfig
-from titrant.simulator.stays import draw_stays
+from titrant.simulator.stays import PATIENTS_AT_ONCE, draw_stays
 from titrant.simulator.ward import Ward
 from titrant.tensors.states import Policy, action_probabilities
 
@@ -97,9 +97,7 @@ class InsulinICUVector(gymnasium.vector.VectorEnv):
         population = self.config.population.model_copy(update={"readmitted": 0})
         config = self.config.model_copy(update={"seed": int(self.np_random.integers(2**32)), "population": population})
         self._newest, self._admitted = self._newest + 1, 0
-        self._wards[self._newest] = Ward(
-            draw_stays(config, min(max(4 * self.num_envs, 32), max(self.num_envs, 8192)), 0)
-        )
+        self._wards[self._newest] = Ward(draw_stays(config, min(max(4 * self.num_envs, 32), PATIENTS_AT_ONCE), 0))
 
     def _by_ward(self, chosen: np.ndarray) -> Iterator[tuple[Ward, np.ndarray, np.ndarray]]:
         for number, ward in self._wards.items():

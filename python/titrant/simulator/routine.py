@@ -13,7 +13,7 @@ STEADY_RANGE = (100, 179)
 _FIRST_FREE_SLOT, _LAST_SLOTS = 6, 2
 # The share of the nurse's steps that have insulin running and room for such a change.
 _STEPS_WITH_ROOM = 0.72
-_UNLABELLED_CHANGES = np.array([-np.inf, -2, -1, -0.5, 0.5, 1, 2, 2])
+_UNLABELLED_CHANGES = np.array([-np.inf, -1, -1, -0.5, 0.5, 0.5, 1, 2])
 
 
 class Luck(NamedTuple):

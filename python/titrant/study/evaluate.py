@@ -48,11 +48,12 @@ def evaluate(trainer: Trainer, policies: Mapping[str, Model], stale: list[str]) 
     results = {
         "simulated": dataset.simulated is not None,
         "patients": {split: dataset.patient_count(split) for split in SPLITS},
+        "decisions": len(dataset),
         "discount": config.evaluation.discount,
         "interval_level": LEVEL,
         "cloning": cloning_metrics(dataset, probabilities.get(Algo.BC), dataset.rows("test")),
         "observed_return": float(returns[starts].mean()) if len(starts) else None,
-        "values": _values(trainer, probabilities, starts),
+        "values": estimated_values(trainer, probabilities, starts),
         "truth": true_performances(dataset, policies, config),
         "notes": _notes(trainer, starts, stale),
         "models": {name: policy.folder.name for name, policy in policies.items()},
@@ -62,7 +63,9 @@ def evaluate(trainer: Trainer, policies: Mapping[str, Model], stale: list[str]) 
     return results
 
 
-def _values(trainer: Trainer, probabilities: Mapping[str, np.ndarray], starts: np.ndarray) -> list[dict[str, Any]]:
+def estimated_values(
+    trainer: Trainer, probabilities: Mapping[str, np.ndarray], starts: np.ndarray
+) -> list[dict[str, Any]]:
     dataset, config = trainer.dataset, trainer.config
     bases = {name: expected_basis(dataset, policy) for name, policy in probabilities.items()}
     network = trainer.critic(list(bases.values())).network

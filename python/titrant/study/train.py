@@ -13,7 +13,7 @@ from titrant.algorithms.fqe import FittedQEvaluation, expected_basis, logged_bas
 from titrant.algorithms.iql import ImplicitQLearning
 from titrant.algorithms.loop import Job, fit
 from titrant.algorithms.models import WEIGHTS_FILE, Model, greedy_actions, save_model
-from titrant.core.choices import Algo, Discount
+from titrant.core.choices import Algo, Discount, EncoderName
 from titrant.core.config import StudyConfig
 from titrant.core.files import fingerprint
 from titrant.core.run import Run
@@ -38,6 +38,12 @@ class Trainer:
         self.device = chosen_device(config.device)
         self.evaluation_discount = dataset.step_discounts(config.evaluation.discount, config.discounts)
         self._validation = dataset.rows("validation")
+
+    def with_settings(self, *, seed: int | None = None, **training: Any) -> "Trainer":
+        changes = {"training": self.config.training.model_copy(update=training)}
+        return Trainer(
+            self.run, self.dataset, self.config.model_copy(update=changes | ({} if seed is None else {"seed": seed}))
+        )
 
     def policy(self, algo: Algo, discount: Discount) -> Model:
         if algo == Algo.BC:
@@ -116,7 +122,9 @@ class Trainer:
 
     def _value_score(self, discount: np.ndarray) -> Score:
         """A low TD loss does not make a good policy, so each epoch's policy is valued, under its own discount."""
-        judge = LinearCritic(self.critic([]).network, self.dataset, discount, self._validation)
+        # The judge is the quick encoder's, whichever is being trained: it costs little and treats both alike.
+        critic = self.with_settings(encoder=EncoderName.EPISODE).critic([])
+        judge = LinearCritic(critic.network, self.dataset, discount, self._validation)
         possible = self._on_validation(self.dataset.states.possible)
         starts = start_rows(self.dataset, "validation")
         starts = starts if len(starts) else self._validation

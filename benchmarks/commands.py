@@ -1,0 +1,83 @@
+"""Times each command as a user would type it, with its peak memory.
+
+python benchmarks/commands.py                                   # a small and a large simulated hospital
+python benchmarks/commands.py --mimic DIR --only build --only export --baseline 'peer {mimic}'
+"""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Annotated
+
+import duckdb
+import typer
+
+TITRANT = f"{shlex.quote(sys.executable)} -m titrant"
+PYTHON = f"{shlex.quote(sys.executable)} -c"
+STEPS = {
+    "help": f"{TITRANT} --help",
+    "build": f"{TITRANT} build --mimic {{mimic}} --out {{run}}",
+    "export": f"{TITRANT} export {{run}}",
+    "load": f"{PYTHON} 'import sys, titrant; titrant.load(sys.argv[1])' {{run}}",
+    "train": f"{TITRANT} train {{run}} --algo bc",
+    "run": f"{TITRANT} run --mimic {{mimic}} --out {{run}}",
+    "evaluate": f"{TITRANT} evaluate {{run}}",
+    "rebuild": f"{TITRANT} build --mimic {{mimic}} --out {{run}} --vars 'window_minutes_after: 20'",
+}
+
+
+def timed(name: str, command: str) -> None:
+    """Print the wall time, and the peak memory of the command's largest process."""
+    started = time.perf_counter()
+    process = subprocess.Popen(command, shell=True, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    outcome = "" if status == 0 else "  FAILED"
+    print(f"  {name:<12}{time.perf_counter() - started:9.2f} s{megabytes:8.0f} MB{outcome}", flush=True)
+
+
+def plain_read(mimic: Path) -> None:
+    """The yardstick: DuckDB counting one column of each file."""
+    started = time.perf_counter()
+    with duckdb.connect(config={"preserve_insertion_order": False}) as database:
+        database.execute("set enable_progress_bar = false")
+        for file in mimic.rglob("*.csv.gz"):
+            database.execute("select count(#1) from read_csv(?, all_varchar = true)", [str(file)]).fetchall()
+    print(f"  {'plain read':<12}{time.perf_counter() - started:9.2f} s", flush=True)
+
+
+def measure(mimic: Path, run: Path, only: list[str], baseline: str | None) -> None:
+    paths = {"mimic": shlex.quote(str(mimic)), "run": shlex.quote(str(run))}
+    plain_read(mimic)
+    for name, command in STEPS.items():
+        if not only or name in only:
+            timed(name, command.format(**paths))
+    print(f"  {'tensors':<12}{sum(file.stat().st_size for file in run.glob('tensors/*')) / 1e6:19.1f} MB on disk")
+    if (run / "results.json").exists():
+        print(f"  {'decisions':<12}{json.loads((run / 'results.json').read_text())['decisions']:9,}")
+    if baseline:
+        timed("baseline", baseline.replace("{mimic}", paths["mimic"]))
+
+
+def main(
+    patients: Annotated[list[int], typer.Option(help="Sizes of hospital to simulate.")] = [500, 14_500],  # noqa: B006
+    mimic: Annotated[Path | None, typer.Option(help="Time these files instead.")] = None,
+    only: Annotated[list[str], typer.Option(help=f"Some of: {', '.join(STEPS)}.")] = [],  # noqa: B006
+    baseline: Annotated[str | None, typer.Option(help="A peer's shell command. {mimic} is the input.")] = None,
+) -> None:
+    for size in [None] if mimic else patients:
+        with tempfile.TemporaryDirectory() as scratch:
+            print(mimic or f"{size:,} simulated patients")
+            files = mimic or Path(scratch, "hospital")
+            if size:
+                timed("simulate", f"{TITRANT} simulate --patients {size} --out {shlex.quote(str(files))}")
+            measure(files, Path(scratch, "run"), only, baseline)
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -1,0 +1,93 @@
+"""Decisions per second in training and in the simulator.
+
+python benchmarks/throughput.py RUN
+"""
+
+import itertools
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import gymnasium
+import numpy as np
+import torch
+import typer
+
+import titrant
+from plain_network import PlainEncoder
+from titrant.algorithms.batch import Transitions, shuffled_batches
+from titrant.algorithms.bc import Cloning
+from titrant.algorithms.checkpoint import TrainingState
+from titrant.algorithms.loop import update
+from titrant.core.choices import EncoderName
+from titrant.core.config import StudyConfig
+from titrant.networks import paper
+from titrant.networks.device import chosen_device
+from titrant.networks.network import Architecture, Network
+from titrant.networks.scaling import Scaling
+from titrant.policies import protocol
+from titrant.tensors.dataset import Dataset
+
+
+def report(name: str, step: Callable[[], int], seconds: float) -> None:
+    step()
+    started, decisions = time.perf_counter(), 0
+    while (elapsed := time.perf_counter() - started) < seconds:
+        decisions += step()
+    print(f"{name:<44}{decisions / elapsed:10,.0f} decisions/s", flush=True)
+
+
+def cloning_step(dataset: Dataset, encoder: EncoderName, *, plain: bool = False) -> Callable[[], int]:
+    config, device = StudyConfig(), chosen_device("auto")
+    settings = config.training
+    network = Network(Architecture(encoder, settings.hidden, settings.dropout, Cloning.heads, Scaling.of(dataset)))
+    inputs = network.to(device).encoder.read(dataset.states)
+    batches = shuffled_batches(
+        dataset, settings.batch_size, network.encoder.reads_whole_episodes, np.random.default_rng(0)
+    )
+    if plain:
+        # The plain network takes each batch whole, and ready made: its time is the network's alone.
+        network.encoder, inputs = PlainEncoder(network.encoder), WholeBatches(inputs, batches := batches[:4])
+    state, upcoming = TrainingState(network, settings.learning_rate), itertools.cycle(batches)
+    transitions = Transitions.of(dataset, np.zeros(len(dataset)), device)
+
+    def step() -> int:
+        update(Cloning(), rows := next(upcoming), transitions, inputs, state, config).item()
+        return len(rows)
+
+    return step
+
+
+class WholeBatches:
+    def __init__(self, inputs: paper.PaperInputs, batches: list[np.ndarray]) -> None:
+        self._ready = {}
+        for rows in batches:
+            places, pieces = zip(*inputs.pieces(rows), strict=True)
+            self._ready[rows[0]] = [(torch.cat(places), tuple(map(torch.cat, zip(*pieces, strict=True))))]
+
+    def pieces(self, rows: np.ndarray) -> list:
+        return self._ready[rows[0]]
+
+
+def simulator_step(beds: int) -> Callable[[], int]:
+    env = gymnasium.make_vec("titrant/InsulinICU-v0", beds)
+    env.reset(seed=0)
+
+    def step() -> int:
+        has_ended = env.step(env.unwrapped.act(protocol))[2]
+        return beds - int(has_ended.sum())  # Each ended stay costs its bed a step, which is no decision.
+
+    return step
+
+
+def main(run: Path, seconds: float = 8) -> None:
+    dataset = titrant.load(run)
+    report("cloning, paper's network, plain", cloning_step(dataset, EncoderName.PAPER, plain=True), seconds)
+    for encoder in EncoderName:
+        report(f"cloning, --encoder {encoder}", cloning_step(dataset, encoder), seconds)
+    for beds in (1, 1000, 10_000):
+        report(f"simulator, protocol, {beds:,} beds", simulator_step(beds), seconds)
+
+
+if __name__ == "__main__":
+    typer.run(main)
