@@ -47,6 +47,11 @@ vars:
       dose_change_sizes: [0.5, 1, 1.5, 2, 3, 4, 5]
 
       # Rewards and outcomes
+      reward: magni  # or magni_per_hour, guideline_band, survival_28d, or a SQL expression
+      max_rewarded_hours: 4
+      death_counts_hours: 20
+      guideline_low_mg_dl: 140
+      guideline_high_mg_dl: 200
       magni_scale: 1.509
       magni_exponent: 1.084
       magni_offset: 5.381
@@ -69,6 +74,13 @@ vars:
       state_max_events: 400
       state_max_days: 7
       top_rank_glucose_readings: 24
+
+      # The safety audit
+      hypoglycaemia_mg_dl: 70
+      low_normal_mg_dl: 100
+      severe_hyperglycaemia_mg_dl: 250
+      glucose_band_edges: [70, 100, 140, 180, 250]
+      age_band_edges: [50, 65, 80]
 
       # Warnings only
       max_plausible_insulin_rate: 50

@@ -14,11 +14,16 @@ import time
 from pathlib import Path
 from typing import Annotated
 
-import duckdb
 import typer
 
 TITRANT = f"{shlex.quote(sys.executable)} -m titrant"
 PYTHON = f"{shlex.quote(sys.executable)} -c"
+# The yardstick: DuckDB counting one column of each file.
+PLAIN_READ = """
+import duckdb, pathlib, sys
+for file in pathlib.Path(sys.argv[1]).rglob("*.csv.gz"):
+    duckdb.execute("select count(#1) from read_csv(?, all_varchar = true)", [str(file)]).fetchall()
+"""
 STEPS = {
     "help": f"{TITRANT} --help",
     "build": f"{TITRANT} build --mimic {{mimic}} --out {{run}}",
@@ -41,19 +46,9 @@ def timed(name: str, command: str) -> None:
     print(f"  {name:<12}{time.perf_counter() - started:9.2f} s{megabytes:8.0f} MB{outcome}", flush=True)
 
 
-def plain_read(mimic: Path) -> None:
-    """The yardstick: DuckDB counting one column of each file."""
-    started = time.perf_counter()
-    with duckdb.connect(config={"preserve_insertion_order": False}) as database:
-        database.execute("set enable_progress_bar = false")
-        for file in mimic.rglob("*.csv.gz"):
-            database.execute("select count(#1) from read_csv(?, all_varchar = true)", [str(file)]).fetchall()
-    print(f"  {'plain read':<12}{time.perf_counter() - started:9.2f} s", flush=True)
-
-
 def measure(mimic: Path, run: Path, only: list[str], baseline: str | None) -> None:
     paths = {"mimic": shlex.quote(str(mimic)), "run": shlex.quote(str(run))}
-    plain_read(mimic)
+    timed("plain read", f"{PYTHON} {shlex.quote(PLAIN_READ)} {paths['mimic']}")
     for name, command in STEPS.items():
         if not only or name in only:
             timed(name, command.format(**paths))

@@ -32,7 +32,9 @@
         {{ return('true or false') }}
     {% elif value is number and value >= 0 %}
         {{ return('a number, 0 or more') }}
-    {% elif value is sequence and value is not string and value | length > 0 and not value | reject('number') | list %}
+    {% elif value is string %}
+        {{ return('text') }}
+    {% elif value is sequence and value | length > 0 and not value | reject('number') | list %}
         {{ return('a list of numbers') }}
     {% endif %}
     {{ return('something else') }}

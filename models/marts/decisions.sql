@@ -13,7 +13,7 @@ select
     transitions.action_id,
     transitions.sojourn_minutes,
     transitions.next_glucose_mg_dl,
-    transitions.reward,
+    rewards.reward,
     transitions.is_terminal,
     transitions.unlabelled_change,
     transitions.is_evaluation_start,
@@ -29,12 +29,12 @@ select
     ) as weight_kg,
     {% for suffix, since in [('', 'decision_time'), ('_after_episode', 'last_decision_time')] %}
         {% for days in rule('survival_days') | map('int') | unique %}
-            coalesce(patients.death_time > {{ add_minutes('transitions.' ~ since, days * 24 * 60) }}, true)
-                as alive_{{ days }}d{{ suffix }},
+            {{ is_alive('patients.death_time', 'transitions.' ~ since, days) }} as alive_{{ days }}d{{ suffix }},
         {% endfor %}
     {% endfor %}
     splits.split
 from {{ ref('int_transitions') }} as transitions
+inner join {{ ref('int_rewards') }} as rewards on transitions.decision_id = rewards.decision_id
 inner join {{ ref('int_patients') }} as patients on transitions.subject_id = patients.subject_id
 inner join {{ ref('int_splits') }} as splits on transitions.subject_id = splits.subject_id
 left join {{ ref('int_decision_weights') }} as weights on transitions.decision_id = weights.decision_id

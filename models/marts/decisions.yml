@@ -33,8 +33,8 @@ models:
         description: The glucose at the episode's next decision, in mg/dL. Null for the last.
       - name: reward
         description: >-
-          The reward for the next glucose, with no unit. It is highest, 0.51, near 113 mg/dL, and 0 for the last
-          decision.
+          The reward that the var `reward` chooses, with no unit. By default it is the paper's, for the next glucose:
+          highest, 0.51, near 113 mg/dL, and 0 for the last decision.
       - name: is_terminal
         description: Whether this is the episode's last decision.
       - name: unlabelled_change

@@ -1,4 +1,4 @@
--- One row per whole glucose value that a check can have, with the reward for reaching it.
+-- One row per whole glucose value that a check can have, with the paper's reward for reaching it.
 -- The simulator runs this without a warehouse, so it may use only seeds, vars and plain macros.
 {% set places = range(rule('max_glucose_mg_dl') | int | string | length) %}
 

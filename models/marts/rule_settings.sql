@@ -7,9 +7,13 @@ union all
 select
     'insulin_itemid' as name,
     '{{ var("insulin_itemid") }}' as value
+union all
+select
+    'reward_is_discounted' as name,
+    '{{ (rule("reward") != "survival_28d") | string | lower }}' as value
 {% for name in var('presets')['default'] %}
     union all
     select
         '{{ name }}' as name,
-        '{{ rule(name) | string | lower }}' as value
+        '{{ rule(name) | replace("'", "''") if rule(name) is string else rule(name) | string | lower }}' as value
 {% endfor %}

@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import gymnasium
 
@@ -10,9 +10,11 @@ from titrant.core.errors import TitrantError
 
 if TYPE_CHECKING:
     from titrant.algorithms.models import Model
+    from titrant.core.config import StudyConfig
     from titrant.tensors.dataset import Dataset
+    from titrant.tensors.states import Policy
 
-__all__ = ["TitrantError", "load", "load_model"]
+__all__ = ["TitrantError", "evaluate", "load", "load_model"]
 
 gymnasium.register(
     "titrant/InsulinICU-v0",
@@ -36,3 +38,16 @@ def load_model(folder: str | os.PathLike[str]) -> "Model":
     from titrant.algorithms.models import Model
 
     return Model.read(Path(folder))
+
+
+def evaluate(run: str | os.PathLike[str], policy: "Policy", config: "StudyConfig | None" = None) -> dict[str, Any]:
+    """Value your own policy, a callable from states to (decisions, 16) probabilities, on a run's test patients.
+
+    Return its entry by each estimator, as in results.json, and its audit under `safety`.
+    """
+    from titrant.core.config import StudyConfig
+    from titrant.core.run import Run
+    from titrant.study.evaluate import evaluate_one
+    from titrant.study.train import Trainer
+
+    return evaluate_one(Trainer(Run(Path(run)), load(run), config or StudyConfig()), policy)

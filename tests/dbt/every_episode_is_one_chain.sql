@@ -6,4 +6,4 @@ having
     max(step) != count(*)
     or min(case when is_terminal then step end) is distinct from max(step)
     or count(*) filter (where is_evaluation_start) > 1
-    or count(*) filter (where {{ is_finite('reward') }} and (is_terminal or sojourn_minutes > 0)) != count(*)
+    or count(*) filter (where is_terminal or sojourn_minutes > 0) != count(*)

@@ -34,7 +34,6 @@ select
     last_decision_time,
     next_glucose_mg_dl,
     {{ minutes_between('decision_time', 'next_decision_time') }} as sojourn_minutes,
-    case when next_decision_time is null then 0 else {{ magni_reward('next_glucose_mg_dl') }} end as reward,
     next_decision_time is null as is_terminal,
     coalesce(abs({{ round_rate('next_old_rate - new_rate') }}) >= {{ rule('min_rate_change') }}, false)
         as unlabelled_change,

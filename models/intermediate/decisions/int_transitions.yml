@@ -1,7 +1,7 @@
 models:
   - name: int_transitions
     description: >-
-      One row per decision, with the time to the episode's next decision and the reward for its glucose (Insulin4RL,
+      One row per decision, with the time to the episode's next decision and the glucose found there (Insulin4RL,
       section 3.5).
 
 unit_tests:

@@ -11,7 +11,7 @@ from torch import Tensor
 from titrant.core.ragged import ranges, whole_runs
 from titrant.networks.encoder import Inputs
 from titrant.networks.heads import Outputs
-from titrant.networks.network import Network
+from titrant.networks.network import HIDDEN, Network
 from titrant.tensors.dataset import Dataset
 
 Labels = dict[str, Tensor]
@@ -58,10 +58,11 @@ class Batch:
     def target_now(self) -> Outputs:
         return self._target.infer(self._inputs, self._rows)
 
-    def target_next(self, head: str) -> Tensor:
+    @cached_property
+    def target_next(self) -> Outputs:
         if self._target.encoder.reads_whole_episodes:
-            return self.target_now[head].roll(-1, dims=0)
-        return self._target.infer(self._inputs, self._next_rows)[head]
+            return {head: output.roll(-1, dims=0) for head, output in self.target_now.items() if head != HIDDEN}
+        return self._target.infer(self._inputs, self._next_rows)
 
     def backed_up(self, next_value: Tensor) -> Tensor:
         """Return reward + discount x next value (Insulin4RL, section 3.1), for (decisions, values) at once."""

@@ -3,7 +3,8 @@
 from torch import Tensor
 
 from titrant.algorithms.batch import Batch, Labels
-from titrant.networks.heads import POLICY_HEADS, Outputs, imitation_loss
+from titrant.core.rules import ACTION_COUNT
+from titrant.networks.heads import POLICY_HEADS, Outputs, behaviour_loss, imitation_loss
 
 
 class Cloning:
@@ -14,3 +15,12 @@ class Cloning:
 
     def loss(self, outputs: Outputs, labels: Labels) -> Tensor:
         return imitation_loss(outputs, labels["action"], labels["possible"])
+
+
+class BehaviourCloning(Cloning):
+    """The same with one 16-way head, for the probabilities that importance sampling divides by."""
+
+    heads = {"behaviour": ACTION_COUNT}  # noqa: RUF012
+
+    def loss(self, outputs: Outputs, labels: Labels) -> Tensor:
+        return behaviour_loss(outputs, labels["action"], labels["possible"])

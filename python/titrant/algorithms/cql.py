@@ -16,7 +16,7 @@ class ConservativeQLearning:
     heads: ClassVar[dict[str, int]] = {"q": ACTION_COUNT}
 
     def labels(self, batch: Batch) -> Labels:
-        best_next = only_possible(batch.target_next("q"), batch.next_possible).amax(dim=1, keepdim=True)
+        best_next = only_possible(batch.target_next["q"], batch.next_possible).amax(dim=1, keepdim=True)
         return {"action": batch.action, "possible": batch.possible, "backed_up": batch.backed_up(best_next).squeeze(1)}
 
     def loss(self, outputs: Outputs, labels: Labels) -> Tensor:

@@ -7,35 +7,17 @@ import torch
 from torch import Tensor
 
 from titrant.algorithms.batch import Batch, Labels
-from titrant.core.rules import ACTION_COUNT, FIRST_CHANGE, STOP
-from titrant.networks.heads import Outputs
+from titrant.networks.heads import BASIS_WIDTH, Outputs, action_basis
 from titrant.tensors.dataset import Dataset
-
-BASIS_WIDTH = 6
-
-
-def action_basis(dataset: Dataset) -> np.ndarray:
-    """Return (decisions, 16, BASIS_WIDTH). An action's value is a state's coefficients times its row here.
-
-    Insulin acts through the rate that results, so a dose that the records seldom show borrows from its neighbours.
-    """
-
-    def make() -> np.ndarray:
-        rate, actions = dataset.states.rate, np.arange(ACTION_COUNT)
-        shift = np.log1p(dataset.rules.intended_rates(rate)) - np.log1p(rate[:, None])
-        columns = [1.0, shift, shift**2, dataset.rules.doses / 3, actions == STOP, actions >= FIRST_CHANGE]
-        return np.stack(np.broadcast_arrays(*columns), axis=2, dtype=np.float32)
-
-    return dataset.states.derived("action basis", make)
 
 
 def expected_basis(dataset: Dataset, probabilities: np.ndarray) -> np.ndarray:
     """Return (decisions, BASIS_WIDTH): the basis of a policy's action, averaged over what it might do."""
-    return np.einsum("da,dak->dk", probabilities.astype(np.float32), action_basis(dataset))
+    return np.einsum("da,dak->dk", probabilities.astype(np.float32), action_basis(dataset.states))
 
 
 def logged_basis(dataset: Dataset) -> np.ndarray:
-    return action_basis(dataset)[np.arange(len(dataset)), dataset.decisions["action_id"]]
+    return action_basis(dataset.states)[np.arange(len(dataset)), dataset.decisions["action_id"]]
 
 
 class FittedQEvaluation:
@@ -46,7 +28,7 @@ class FittedQEvaluation:
         self.heads = {"coefficients": self._bases.shape[1] * BASIS_WIDTH}
 
     def labels(self, batch: Batch) -> Labels:
-        next_value = q_values(batch.target_next("coefficients"), self._bases[batch.next_index])
+        next_value = q_values(batch.target_next["coefficients"], self._bases[batch.next_index])
         return {"basis": self._bases[batch.index, :1], "backed_up": batch.backed_up(next_value)}
 
     def loss(self, outputs: Outputs, labels: Labels) -> Tensor:

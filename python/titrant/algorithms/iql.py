@@ -26,7 +26,7 @@ class ImplicitQLearning:
             "action": batch.action,
             "possible": batch.possible,
             "q_taken": q_taken,
-            "backed_up": batch.backed_up(batch.target_next("value")).squeeze(1),
+            "backed_up": batch.backed_up(batch.target_next["value"]).squeeze(1),
             "weight": torch.exp(self.beta * advantage).clamp(max=_LARGEST_WEIGHT),
         }
 

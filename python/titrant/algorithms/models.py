@@ -8,12 +8,13 @@ import numpy as np
 import torch
 
 from titrant.algorithms.checkpoint import TrainingState, load_weights, weights_of
+from titrant.algorithms.rql import cautious_choice
 from titrant.core.choices import Algo
 from titrant.core.errors import TitrantError
 from titrant.core.files import write_json
 from titrant.core.rules import Rules
 from titrant.networks.device import repeatable
-from titrant.networks.heads import Outputs, likeliest_action, only_possible, policy_probabilities
+from titrant.networks.heads import Outputs, action_basis, likeliest_action, only_possible, policy_probabilities
 from titrant.networks.network import Architecture, Network
 from titrant.tensors.dataset import Dataset
 from titrant.tensors.states import States, certain
@@ -24,7 +25,7 @@ WEIGHTS_FILE = "weights.safetensors"
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """A trained network. One trained by `bc`, `iql` or `cql` is a policy: call it with states."""
+    """A trained network. One from `titrant train` is a policy: call it with states."""
 
     folder: Path
     network: Network
@@ -53,22 +54,33 @@ class Model:
         return self.network.infer(self.network.encoder.read(states), np.arange(len(states)))
 
     def __call__(self, states: States) -> np.ndarray:
-        """Cloning gives its probabilities; IQL and CQL take their best action for sure, as in the paper."""
+        """Cloning gives its probabilities; the others take their best action for sure."""
+        if self.settings["algo"] not in set(Algo):
+            raise TitrantError(f"The model {self.folder.name} serves to value policies, and is not one itself.")
         outputs = self.outputs(states)
-        possible = torch.tensor(states.possible, device=self.network.encoder.device)
-        match self.settings["algo"]:
-            case Algo.BC:
-                return policy_probabilities(outputs, possible).cpu().numpy()
-            case Algo.IQL | Algo.CQL:
-                return certain(greedy_actions(outputs, possible))
-        raise TitrantError(f"The model {self.folder.name} values policies, and is not one itself.")
+        if self.settings["algo"] == Algo.BC:
+            return (
+                policy_probabilities(outputs, torch.tensor(states.possible).to(self.network.encoder.device))
+                .cpu()
+                .numpy()
+            )
+        return certain(greedy_actions(outputs, states, slice(None), self.settings["training"].get("rql_caution")))
 
 
-def greedy_actions(outputs: Outputs, possible: torch.Tensor) -> np.ndarray:
-    """Return the policy heads' choice where the network has them (IQL), else the critic's (CQL)."""
+def greedy_actions(outputs: Outputs, states: States, rows: np.ndarray | slice, caution: float | None) -> np.ndarray:
+    """Return the best action at `rows`, by the heads that the network has: IQL's, CQL's or RQL's."""
+    device = next(iter(outputs.values())).device
+    possible = torch.tensor(states.possible[rows], device=device)
     if "action" in outputs:
         return likeliest_action(outputs, possible).cpu().numpy()
-    return only_possible(outputs["q"], possible).argmax(dim=1).cpu().numpy()
+    if "q" in outputs:
+        return only_possible(outputs["q"], possible).argmax(dim=1).cpu().numpy()
+    assert caution is not None
+    return (
+        cautious_choice(outputs, torch.tensor(action_basis(states)[rows], device=device), possible, caution)[0]
+        .cpu()
+        .numpy()
+    )
 
 
 def save_model(folder: Path, state: TrainingState, dataset: Dataset, settings: dict[str, Any]) -> None:

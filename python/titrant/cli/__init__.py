@@ -23,6 +23,7 @@ for command in (
     study.evaluate,
     study.compare_encoders,
     simulate.simulate,
+    simulate.calibrate,
 ):
     app.command()(command)
 

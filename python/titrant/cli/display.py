@@ -58,6 +58,10 @@ def number(value: float | None, digits: int = 3) -> str:
     return "-" if value is None else f"{value:.{digits}f}"
 
 
+def percent(share: float | None) -> str:
+    return "-" if share is None else f"{share:.0%}"
+
+
 def results(content: dict[str, Any], path: Path) -> None:
     patients = f"{content['patients']['test']} {'simulated ' if content['simulated'] else ''}test patients"
     auroc, dose_error = content["cloning"]["auroc"], content["cloning"]["dose_mae"]
@@ -66,24 +70,75 @@ def results(content: dict[str, Any], path: Path) -> None:
         [*(f"AUROC {kind}" for kind in auroc), "dose MAE, U/h"],
         [[*map(number, auroc.values()), number(dose_error)]],
     )
-    headings = ["policy", "estimate", f"{content['interval_level']:.0%} interval"]
-    rows = [
-        [entry["policy"], number(entry["value"]), f"{number(entry['low'])} to {number(entry['high'])}"]
-        for entry in content["values"]
-    ]
-    if content["truth"]:
-        headings.append("simulated truth")
-        for row in rows:
-            truth = content["truth"][row[0]]
-            row.append(f"{truth['value']:.3f} ± {truth['standard_error']:.3f}")
-    table(
-        f"Value by FQE under the {content['discount'].upper()} discount, on {patients}",
-        headings,
-        [["observed return", number(content["observed_return"])], *rows],
-    )
+    _safety(content["safety"], patients)
+    _values(content, patients)
     for note in content["notes"]:
         say(note)
     say(f"Wrote {path}")
+
+
+def _safety(audits: dict[str, Any], patients: str) -> None:
+    concerns = next(iter(audits.values()))["concerns"]
+    table(
+        f"Safety audit: how often each policy does this when it could, on {patients}",
+        ["policy", *(f"{concern['concern']} (of {concern['occasions']})" for concern in concerns)],
+        [[policy, *(percent(concern["share"]) for concern in audit["concerns"])] for policy, audit in audits.items()],
+    )
+
+
+def _values(content: dict[str, Any], patients: str) -> None:
+    entries = {entry["policy"]: entry for entry in content["values"] if entry["estimator"] == content["recommended"]}
+    columns = {
+        "estimate": [number(entry["value"], 2) for entry in entries.values()],
+        f"{content['interval_level']:.0%} interval": [
+            _span([entry["low"], entry["high"]]) for entry in entries.values()
+        ],
+        "verdict": ["supported" if entry["supported"] else "unsupported" for entry in entries.values()],
+    }
+    if content["settings"]["seeds"] > 1:
+        columns["over seeds"] = [_span(content["values_by_seed"][policy]) for policy in entries]
+    if truth := content["truth"]:
+        columns["simulated truth"] = [
+            f"{truth[name]['value']:.2f} ± {truth[name]['standard_error']:.2f}" for name in entries
+        ]
+    table(
+        f"Value by {content['recommended'].upper()} (discount: {content['discount']}), on {patients}",
+        ["policy", *columns],
+        [
+            ["observed return", number(content["observed_return"], 2)],
+            *map(list, zip(entries, *columns.values(), strict=True)),
+        ],
+    )
+    for policy, entry in entries.items():
+        if entry["objections"]:
+            say(f"{policy} is unsupported: {'; '.join(entry['objections'])}.")
+    best = content["best_supported"]
+    say(f"Highest supported value: {best}." if best else "No policy is shown to be better than the clinicians.")
+
+
+def _span(values: list[float | None]) -> str:
+    known = [value for value in values if value is not None]
+    return f"{min(known):.2f} to {max(known):.2f}" if known else "-"
+
+
+def calibration(content: dict[str, Any], path: Path) -> None:
+    shares = {
+        "error_of_all": "error, all",
+        "share_supported": "supported",
+        "error": "error, supported",
+        "coverage": "coverage",
+        "median_width": "width",
+    }
+    for condition, findings in content["conditions"].items():
+        table(
+            f"Simulated, {condition}, {findings['datasets']} datasets. Errors and widths are shares of the gap.",
+            ["estimator", "Spearman", *shares.values()],
+            [
+                [name, number(score["spearman"], 2), *(percent(score[share]) for share in shares)]
+                for name, score in findings["scores"].items()
+            ],
+        )
+    say(f"A result in the simulator is no proof for patients.\nWrote {path}")
 
 
 def encoders(comparison: dict[str, Any], path: Path) -> None:

@@ -16,6 +16,7 @@ Out = Annotated[Path, Option(metavar="RUN", help="The folder for everything that
 Vars = Annotated[str | None, Option("--vars", metavar="YAML", help="dbt vars, such as '{rules: published}'.")]
 Config = Annotated[Path | None, Option(metavar="FILE", help="A YAML file of settings. Options win over it.")]
 Seed = Annotated[int | None, Option(help="Sets every random choice.  [default: 0]")]
+Seeds = Annotated[int | None, Option(help="Repeat training with this many seeds, to show the spread.  [default: 1]")]
 Epochs = Annotated[int | None, Option(help="Train for exactly this many epochs instead of stopping early.")]
 Encoder = Annotated[EncoderName | None, Option(help="How a network reads the chart.  [default: episode]")]
 
@@ -25,10 +26,13 @@ def study_config(
     *,
     variables: str | None = None,
     seed: int | None = None,
+    seeds: int | None = None,
     epochs: int | None = None,
     encoder: EncoderName | None = None,
 ) -> "StudyConfig":
     from titrant.core.config import StudyConfig, parse_mapping, read_settings
 
-    config = read_settings(StudyConfig, file, {"seed": seed, "training": {"epochs": epochs, "encoder": encoder}})
+    config = read_settings(
+        StudyConfig, file, {"seed": seed, "seeds": seeds, "training": {"epochs": epochs, "encoder": encoder}}
+    )
     return config.model_copy(update={"vars": config.vars | parse_mapping(variables or "", "--vars")})

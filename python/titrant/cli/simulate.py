@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from titrant.cli.options import Config, Seed
+from titrant.cli.options import Config, Epochs, Seed
 
 
 def simulate(
@@ -24,3 +24,26 @@ def simulate(
     with display.progress("Simulating"):
         write_hospital(out, patients, settings)
     display.say(f"Wrote {patients:,} simulated patients to {out}")
+
+
+def calibrate(
+    out: Annotated[Path, Option(metavar="DIR", help="The folder for calibration.json. A rerun there resumes.")],
+    datasets: Annotated[int | None, Option(help="How many independent logged datasets.  [default: 20]")] = None,
+    repeats: Annotated[int | None, Option(help="How many of them under each other condition.  [default: 3]")] = None,
+    patients: Annotated[int | None, Option(help="Patients in each.  [default: 2000]")] = None,
+    epochs: Epochs = None,
+    seed: Seed = None,
+    config: Config = None,
+) -> None:
+    """Hold each estimator against the simulator's truth."""
+    from titrant.calibration.plan import CalibrationConfig
+    from titrant.cli import display
+    from titrant.core.config import read_settings
+
+    given = {"datasets": datasets, "repeats": repeats, "patients": patients, "seed": seed}
+    settings = read_settings(CalibrationConfig, config, given | {"study": {"training": {"epochs": epochs}}})
+    with display.progress("Calibrating"):
+        from titrant.calibration.run import calibrate
+
+        calibration = calibrate(out, settings)
+    display.calibration(calibration, out / "calibration.json")

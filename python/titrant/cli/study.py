@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from titrant.cli.options import Config, Encoder, Epochs, Mimic, Out, RunFolder, Seed, Vars, study_config
+from titrant.cli.options import Config, Encoder, Epochs, Mimic, Out, RunFolder, Seed, Seeds, Vars, study_config
 from titrant.core.choices import Algo, Discount, Target
 
 if TYPE_CHECKING:
@@ -20,12 +20,13 @@ def run(
     encoder: Encoder = None,
     variables: Vars = None,
     seed: Seed = None,
+    seeds: Seeds = None,
     config: Config = None,
 ) -> None:
     """Run the whole study, skipping the steps already done."""
     from titrant.cli import display
 
-    settings = study_config(config, variables=variables, seed=seed, epochs=epochs, encoder=encoder)
+    settings = study_config(config, variables=variables, seed=seed, seeds=seeds, epochs=epochs, encoder=encoder)
     _build(mimic, out, settings)
     with display.progress("Training"):
         from titrant.study.whole import train_and_evaluate
@@ -61,36 +62,43 @@ def export(folder: RunFolder, config: Config = None) -> None:
 
 def train(
     folder: RunFolder,
-    algo: Annotated[Algo, Option(help="Behavioural cloning, implicit or conservative Q-learning.")],
+    algo: Annotated[Algo, Option(help="Behavioural cloning, or implicit, conservative or regularised Q-learning.")],
     discount: Annotated[Discount, Option(help="Discount by decision (mdp) or by minute (smdp).")] = Discount.SMDP,
     encoder: Encoder = None,
     epochs: Epochs = None,
     seed: Seed = None,
+    seeds: Seeds = None,
     config: Config = None,
 ) -> None:
     """Train one policy into RUN/models."""
     from titrant.cli import display
 
-    settings = study_config(config, seed=seed, epochs=epochs, encoder=encoder)
+    settings = study_config(config, seed=seed, seeds=seeds, epochs=epochs, encoder=encoder)
     with display.progress("Training"):
-        model = _trainer(folder, settings).policy(algo, discount)
-    kept = model.settings["kept_epoch"]
-    display.say(f"{model.folder}: kept epoch {kept} ({model.settings['epoch_chosen_by']})")
+        models = [trainer.policy(algo, discount) for trainer in _trainer(folder, settings).for_each_seed()]
+    for model in models:
+        display.say(f"{model.folder}: kept epoch {model.settings['kept_epoch']} ({model.settings['epoch_chosen_by']})")
 
 
 def evaluate(
-    folder: RunFolder, epochs: Epochs = None, encoder: Encoder = None, seed: Seed = None, config: Config = None
+    folder: RunFolder,
+    epochs: Epochs = None,
+    encoder: Encoder = None,
+    seed: Seed = None,
+    seeds: Seeds = None,
+    config: Config = None,
 ) -> None:
     """Value the run's policies on test patients, into RUN/results.json."""
     from titrant.cli import display
 
-    settings = study_config(config, seed=seed, epochs=epochs, encoder=encoder)
+    settings = study_config(config, seed=seed, seeds=seeds, epochs=epochs, encoder=encoder)
     with display.progress("Evaluating"):
         from titrant.study import evaluate
 
         trainer = _trainer(folder, settings)
         with trainer.run.locked():
-            results = evaluate.evaluate(trainer, *evaluate.stored_policies(trainer))
+            models, stale = evaluate.stored_policies(trainer)
+            results = evaluate.evaluate(trainer, [models] * settings.seeds, stale)
     display.results(results, trainer.run.results)
 
 

@@ -7,6 +7,7 @@ class Algo(StrEnum):
     BC = "bc"
     IQL = "iql"
     CQL = "cql"
+    RQL = "rql"
 
 
 class Discount(StrEnum):

@@ -48,6 +48,8 @@ class Training(Settings):
     """How sharply IQL's policy prefers actions with a high advantage."""
     cql_alpha: float = Field(1.0, ge=0)
     """Weight of CQL's penalty on actions that were not taken."""
+    rql_caution: float = Field(0.03, ge=0)
+    """The value that RQL gives up for an action which the clinicians are e times likelier to take."""
 
 
 class Discounts(Settings):
@@ -59,6 +61,21 @@ class Discounts(Settings):
     """The SMDP's gamma."""
 
 
+class Support(Settings):
+    """What an estimate needs to be called supported."""
+
+    least_effective_episodes: float = Field(50, ge=0)
+    """The effective sample size."""
+    rare_below: float = Field(0.01, ge=0, le=1)
+    """An action is rare where the clinicians take it with less than this probability..."""
+    most_rare_actions: float = Field(0.35, ge=0, le=1)
+    """...and at most this share of a policy's actions may be."""
+    most_unlabelled_changes: float = Field(0.15, ge=0, le=1)
+    """The share of steps in which the rate also changed between checks."""
+    most_disagreement: float = Field(3, gt=0)
+    """In standard errors: between FQE and the observed return, and between estimators."""
+
+
 class Evaluation(Settings):
     """How policies are valued."""
 
@@ -68,11 +85,14 @@ class Evaluation(Settings):
     """Bootstrap draws of patients behind each interval."""
     truth_patients: int = Field(3000, ge=0)
     """For a simulated hospital: new patients on whom each policy's true value is measured. 0 skips that."""
+    support: Support = Support()
 
 
 class StudyConfig(Settings):
     seed: int = Field(0, ge=0, lt=2**32)
     """Sets every random choice in training and evaluation. The split has its own: the var `split_seed`."""
+    seeds: int = Field(1, ge=1, le=100)
+    """How many times to repeat training, counting up from `seed`."""
     device: Literal["auto", "cpu", "cuda"] = "auto"
     """`auto` takes a GPU when there is one."""
     vars: dict[str, Any] = Field(default_factory=dict)

@@ -36,6 +36,10 @@ class Rules:
         return float(self.settings[setting])
 
     @property
+    def is_discounted(self) -> bool:
+        return self.settings["reward_is_discounted"] == "true"
+
+    @property
     def history_minutes(self) -> int:
         return round(self.number("state_max_days") * 24 * 60)
 

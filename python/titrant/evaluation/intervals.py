@@ -1,4 +1,4 @@
-"""Estimates that know how each patient moves them, and so have intervals that resample patients."""
+"""Estimates with intervals that resample patients."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -14,21 +14,30 @@ LEVEL = 0.9
 @dataclass(frozen=True)
 class Estimate:
     value: float
-    influence: np.ndarray
-    """By patient: how far the value would move, to first order, if that patient were counted once more."""
-
-    @classmethod
-    def of_mean(cls, dataset: Dataset, rows: np.ndarray, values: np.ndarray) -> Self:
-        mean = float(values.mean())
-        return cls(mean, by_patient(dataset, rows, (values - mean) / len(rows)))
+    """NaN where the data cannot define it."""
+    draws: np.ndarray
+    """Its value in each resample."""
+    effective_episodes: float
+    """How many episodes of the policy itself would carry as much weight as the weighted records do."""
 
     def __sub__(self, other: Self) -> Self:
-        return type(self)(self.value - other.value, self.influence - other.influence)
+        return type(self)(
+            self.value - other.value, self.draws - other.draws, min(self.effective_episodes, other.effective_episodes)
+        )
 
+    @property
+    def standard_errors_from_zero(self) -> float:
+        draws = self.draws[np.isfinite(self.draws)]
+        return abs(self.value) / max(draws.std(), 1e-9) if len(draws) else np.nan
 
-def by_patient(dataset: Dataset, rows: np.ndarray | slice, amounts: np.ndarray) -> np.ndarray:
-    patient = dataset.decisions["patient"]
-    return np.bincount(patient[rows], amounts, minlength=patient[-1] + 1)
+    def summary(self) -> dict[str, float | None]:
+        draws = self.draws[np.isfinite(self.draws)]
+        if not (np.isfinite(self.value) and len(draws)):
+            return dict.fromkeys(("value", "low", "high"))
+        if np.ptp(draws) < 1e-9 and self.effective_episodes < 2:  # One patient shows no spread, which is not certainty.
+            return {"value": self.value, "low": None, "high": None}
+        low, high = np.quantile(draws, [(1 - LEVEL) / 2, (1 + LEVEL) / 2]).tolist()
+        return {"value": self.value, "low": min(low, self.value), "high": max(high, self.value)}
 
 
 class Bootstrap:
@@ -36,14 +45,31 @@ class Bootstrap:
 
     def __init__(self, dataset: Dataset, resamples: int, seed: int) -> None:
         random = np.random.default_rng(seed)
-        patient = dataset.decisions["patient"]
-        self._extra_copies = np.empty((resamples, patient[-1] + 1), np.float32)
+        self._patient = dataset.decisions["patient"]
+        self._copies = np.ones((self._patient[-1] + 1, 1 + resamples), np.float32)
         for split in SPLITS:
-            members = np.unique(patient[dataset.rows(split)])
-            copies = random.multinomial(len(members), np.full(len(members), 1 / len(members)), resamples)
-            self._extra_copies[:, members] = copies - 1
+            members = np.unique(self._patient[dataset.rows(split)])
+            self._copies[members, 1:] = random.multinomial(
+                len(members), np.full(len(members), 1 / len(members)), resamples
+            ).T
 
-    def interval(self, estimate: Estimate) -> tuple[float, float]:
-        shifts = self._extra_copies @ estimate.influence.astype(np.float32)
-        low, high = estimate.value + np.quantile(shifts, [(1 - LEVEL) / 2, (1 + LEVEL) / 2])
-        return float(low), float(high)
+    def copies(self, rows: np.ndarray) -> np.ndarray:
+        """Return (1 + resamples, rows): how often each decision's patient counts. The first row is the data itself."""
+        return self._copies[self._patient[rows]].T.astype(np.float64)
+
+    def shifts(self, rows: np.ndarray, amounts: np.ndarray) -> np.ndarray:
+        """Return how far each resample moves the sum of these decisions' amounts."""
+        by_patient = np.bincount(self._patient[rows], amounts, len(self._copies))
+        sums = by_patient.astype(np.float32) @ self._copies
+        return sums[1:] - sums[0]
+
+
+def weighted_mean(copies: np.ndarray, weights: np.ndarray, amounts: np.ndarray) -> np.ndarray:
+    """Return the mean of `amounts` over episodes, in the data and each resample; NaN where none has weight."""
+    total = copies @ weights
+    return np.divide(copies @ (weights * amounts), total, out=np.full(total.shape, np.nan), where=total > 0)
+
+
+def effective_count(weights: np.ndarray) -> np.ndarray:
+    """Return Kish's effective sample size over the first axis."""
+    return weights.sum(axis=0) ** 2 / np.maximum((weights**2).sum(axis=0), 1e-300)

@@ -4,70 +4,81 @@ Gradient steps carry a reward back one decision per few hundred updates and stop
 solution here has no such lag, and says how far each patient moves the value, which is what an interval needs.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from titrant.algorithms.fqe import BASIS_WIDTH, logged_basis
+from titrant.algorithms.fqe import logged_basis
+from titrant.networks.heads import BASIS_WIDTH
 from titrant.networks.network import HIDDEN, Network
 from titrant.tensors.dataset import Dataset
 
-_ROWS_AT_ONCE = 8192
+_ROWS_AT_ONCE = 4096
 # In decisions' worth of evidence: how firmly the solution is held to the network's own where the data say little.
 _RIDGE = 1.0
 
 
 @dataclass(frozen=True)
 class Solution:
-    """One policy's values, at every decision of the dataset."""
+    """One policy's value of each state, and Bellman error of each logged step."""
 
-    coefficients: np.ndarray
-    """(decisions, BASIS_WIDTH), to be multiplied by an action's basis."""
     value: np.ndarray
-    influence: np.ndarray
-    """How far each fitted decision's Bellman error moves the mean value of the start states."""
+    bellman_error: np.ndarray
+    basis: Tensor
+    response: Tensor
+    """Maps the Bellman errors, summed by feature, to the change of the head's weights."""
 
 
 class LinearCritic:
     def __init__(self, network: Network, dataset: Dataset, discount: np.ndarray, fitted_rows: np.ndarray) -> None:
         outputs = network.infer(network.encoder.read(dataset.states), np.arange(len(dataset)))
-        self._device = network.encoder.device
+        self.fitted_rows, self._device = fitted_rows, network.encoder.device
         self._heads = outputs["coefficients"].unflatten(1, (-1, BASIS_WIDTH))
         self._rows = torch.tensor(fitted_rows, device=self._device)
-        self._next_rows = (self._rows + 1) % len(dataset)
         self._features = _whitened(outputs[HIDDEN], self._rows)
-        self._reward, self._discount, self._taken = (
-            self._tensor(part[fitted_rows]) for part in (dataset.decisions["reward"], discount, logged_basis(dataset))
+        self._reward, self._discount, self._taken = map(
+            self._tensor, (dataset.decisions["reward"], discount, logged_basis(dataset))
         )
+        self._ridge = _RIDGE * torch.eye(
+            BASIS_WIDTH * self._features.shape[1], dtype=torch.float64, device=self._device
+        )
+        self._gram = torch.zeros_like(self._ridge)
+        for _, logged in self._logged_features():
+            self._gram += logged.T @ logged
 
-    def solve(self, policy_basis: np.ndarray, head: int, starts: np.ndarray) -> Solution:
+    def solve(self, policy_basis: np.ndarray, head: int) -> Solution:
         """Correct one of the network's heads until it is the value of the policy with this expected basis."""
         basis, coefficients = self._tensor(policy_basis), self._heads[:, head]
-        width = BASIS_WIDTH * self._features.shape[1]
-        system = _RIDGE * torch.eye(width, dtype=torch.float64, device=self._device)
-        for part in torch.arange(len(self._rows), device=self._device).split(_ROWS_AT_ONCE):
-            now = _crossed(self._taken[part], self._features[self._rows[part]])
-            following = self._next_rows[part]
-            system += now.T @ (now - _crossed(self._discount[part, None] * basis[following], self._features[following]))
+        error = self._bellman_error(coefficients, basis)
+        system, misfit = self._gram.clone(), torch.zeros_like(self._gram[0])
+        for rows, logged in self._logged_features():
+            following = (rows + 1) % len(basis)
+            system -= logged.T @ _crossed(self._discount[rows, None] * basis[following], self._features[following])
+            misfit += error[rows] @ logged
 
-        features = self._features[self._rows]
-        misfit = (self._taken * self._bellman_error(coefficients, basis)[:, None]).T @ features
-        correction = torch.linalg.solve(system, misfit.flatten().double())
-        coefficients = coefficients + self._features @ correction.float().view(BASIS_WIDTH, -1).T
+        # Off policy the system can be all but singular. Unlike an inverse, least squares with a ridge stays finite.
+        projected = torch.linalg.solve(self._gram + self._ridge, system).T
+        response = torch.linalg.solve(projected @ system + self._ridge, projected)
+        coefficients = coefficients + self._features @ (response @ misfit).float().view(BASIS_WIDTH, -1).T
+        value, error = (coefficients * basis).sum(dim=1), self._bellman_error(coefficients, basis)
+        return Solution(value.double().cpu().numpy(), error.double().cpu().numpy(), basis, response)
 
-        start = (basis[starts].T @ self._features[starts]).flatten().double() / max(len(starts), 1)
-        adjoint = torch.linalg.solve(system.T, start).float().view(BASIS_WIDTH, -1)
-        influence = torch.zeros(len(basis), device=self._device)
-        influence[self._rows] = (features @ adjoint.T * self._taken).sum(dim=1) * self._bellman_error(
-            coefficients, basis
-        )
-        return Solution(*(part.cpu().numpy() for part in (coefficients, (coefficients * basis).sum(dim=1), influence)))
+    def weights(self, solution: Solution, starts: np.ndarray) -> np.ndarray:
+        """Return how far a unit more reward at each fitted decision would move the mean value of `starts`."""
+        start = (solution.basis[starts].T @ self._features[starts]).flatten().double() / len(starts)
+        adjoint = (start @ solution.response).float().view(BASIS_WIDTH, -1)
+        return (self._features @ adjoint.T * self._taken).sum(dim=1)[self._rows].double().cpu().numpy()
+
+    def _logged_features(self) -> Iterator[tuple[Tensor, Tensor]]:
+        for rows in self._rows.split(_ROWS_AT_ONCE):
+            yield rows, _crossed(self._taken[rows], self._features[rows])
 
     def _bellman_error(self, coefficients: Tensor, basis: Tensor) -> Tensor:
-        next_value = (coefficients[self._next_rows] * basis[self._next_rows]).sum(dim=1)
-        return self._reward + self._discount * next_value - (coefficients[self._rows] * self._taken).sum(dim=1)
+        next_value = (coefficients * basis).sum(dim=1).roll(-1)
+        return self._reward + self._discount * next_value - (coefficients * self._taken).sum(dim=1)
 
     def _tensor(self, array: np.ndarray) -> Tensor:
         return torch.tensor(array, dtype=torch.float32, device=self._device)

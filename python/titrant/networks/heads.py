@@ -1,14 +1,18 @@
 """How a network's outputs become probabilities of the 16 actions."""
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from titrant.core.rules import ACTION_COUNT, FIRST_CHANGE
+from titrant.core.rules import ACTION_COUNT, FIRST_CHANGE, STOP
+from titrant.tensors.states import States
 
 THRESHOLDS = ACTION_COUNT - FIRST_CHANGE - 1
 POLICY_HEADS = {"action": FIRST_CHANGE + 1, "thresholds": THRESHOLDS}
 """Maintain, stop or change; and for a change, whether the dose is at least each of the 13 larger classes."""
+
+BASIS_WIDTH = 6
 
 Outputs = dict[str, Tensor]
 
@@ -51,3 +55,23 @@ def imitation_loss(outputs: Outputs, action: Tensor, possible: Tensor) -> Tensor
     passed = (action - FIRST_CHANGE)[:, None] > torch.arange(THRESHOLDS, device=action.device)
     dose_loss = functional.binary_cross_entropy_with_logits(outputs["thresholds"], passed.float(), reduction="none")
     return kind_loss + (action >= FIRST_CHANGE) * dose_loss.sum(dim=1)
+
+
+def action_basis(states: States) -> np.ndarray:
+    """Return (decisions, 16, BASIS_WIDTH). An action's value is a state's coefficients times its row here.
+
+    Insulin acts through the rate that results, so a dose that the records seldom show borrows from its neighbours.
+    """
+
+    def make() -> np.ndarray:
+        actions = np.arange(ACTION_COUNT)
+        shift = np.log1p(states.rules.intended_rates(states.rate)) - np.log1p(states.rate[:, None])
+        columns = [1.0, shift, shift**2, states.rules.doses / 3, actions == STOP, actions >= FIRST_CHANGE]
+        return np.stack(np.broadcast_arrays(*columns), axis=2, dtype=np.float32)
+
+    return states.derived("action basis", make)
+
+
+def behaviour_loss(outputs: Outputs, action: Tensor, possible: Tensor) -> Tensor:
+    """Return each cross-entropy over all 16 actions, which unlike equation 1 gives rare doses their due."""
+    return functional.cross_entropy(only_possible(outputs["behaviour"], possible), action, reduction="none")

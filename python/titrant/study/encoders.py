@@ -8,11 +8,9 @@ from titrant.core.choices import Algo, Discount, EncoderName
 from titrant.core.files import write_json
 from titrant.core.run import Run
 from titrant.evaluation.cloning import cloning_metrics
-from titrant.evaluation.returns import start_rows
-from titrant.study.evaluate import estimated_values
+from titrant.study.evaluate import estimated_values, recommendations, recommended
 from titrant.study.train import Trainer
 from titrant.study.truth import true_performances
-from titrant.tensors.states import action_probabilities
 
 
 def compare(trainer: Trainer, seeds: int) -> tuple[dict[str, Any], Path]:
@@ -29,17 +27,16 @@ def compare(trainer: Trainer, seeds: int) -> tuple[dict[str, Any], Path]:
                 model = trainer.with_settings(seed=seed, encoder=encoder).policy(algo, Discount.SMDP)
                 policies[f"{encoder} {algo} {seed}"] = model
 
-    probabilities = {name: action_probabilities(model, dataset.states) for name, model in policies.items()}
+    probabilities = recommendations(dataset, policies)
     judge = trainer.with_settings(encoder=EncoderName.EPISODE)
-    estimates = estimated_values(judge, probabilities, start_rows(dataset, "test"))
-    values = {entry["policy"]: entry["value"] for entry in estimates if entry["estimator"] == "fqe"}
+    values = recommended(estimated_values(judge, probabilities)[0])
     truths = true_performances(dataset, policies, config)
     for name, model in policies.items():
         algo, results = model.settings["algo"], measures[model.network.architecture.encoder]
         if algo == Algo.BC:
             for kind, auroc in cloning_metrics(dataset, probabilities[name], dataset.rows("test"))["auroc"].items():
                 results[f"AUROC {kind}"].append(auroc)
-        results[f"{algo}: value by FQE"].append(values[name])
+        results[f"{algo}: value by FQE"].append(values[name]["value"])
         if truths:
             results[f"{algo}: simulated truth"].append(truths[name]["value"])
             results[f"{algo}: its standard error"].append(truths[name]["standard_error"])

@@ -1,24 +1,38 @@
 """Values policies on test patients and writes results.json."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from titrant.algorithms.fqe import expected_basis, logged_basis
+from titrant.algorithms.fqe import expected_basis
 from titrant.algorithms.models import Model, stored_settings
 from titrant.core.choices import Algo
 from titrant.core.files import write_json
+from titrant.core.progress import log
+from titrant.core.ragged import whole_runs
 from titrant.core.rules import SPLITS
+from titrant.evaluation.behaviour import calibrated
 from titrant.evaluation.cloning import cloning_metrics
-from titrant.evaluation.intervals import LEVEL, Bootstrap, Estimate, by_patient
-from titrant.evaluation.linear import LinearCritic
+from titrant.evaluation.estimates import LOGGED, RECOMMENDED, Evaluator
+from titrant.evaluation.intervals import LEVEL
 from titrant.evaluation.returns import observed_returns, start_rows
-from titrant.study.train import CRITIC, Trainer
-from titrant.study.truth import LOGGED, true_performances
-from titrant.tensors.states import action_probabilities
+from titrant.evaluation.safety import audit
+from titrant.evaluation.verdict import best_supported
+from titrant.policies import Always, never_treat, protocol, random_action
+from titrant.study.train import Trainer
+from titrant.study.truth import true_performances
+from titrant.tensors.dataset import Dataset
+from titrant.tensors.states import Policy, action_probabilities
 
+BASELINES: dict[str, Policy] = {
+    "never": never_treat,
+    "maintain": Always(),
+    "random": random_action,
+    "protocol": protocol,
+}
 _FEWEST_TEST_PATIENTS = 30
+_DECISIONS_PER_CALL = 4096
 
 
 def stored_policies(trainer: Trainer) -> tuple[dict[str, Model], list[str]]:
@@ -29,7 +43,7 @@ def stored_policies(trainer: Trainer) -> tuple[dict[str, Model], list[str]]:
     policies: dict[str, Model] = {}
     stale = []
     for folder, settings in stored_settings(trainer.run.models).items():
-        if settings["algo"] == CRITIC:
+        if settings["algo"] not in set(Algo):
             continue
         if settings["dataset"] != trainer.dataset.digest:
             stale.append(folder.name)
@@ -39,53 +53,96 @@ def stored_policies(trainer: Trainer) -> tuple[dict[str, Model], list[str]]:
     return policies, sorted(stale)
 
 
-def evaluate(trainer: Trainer, policies: Mapping[str, Model], stale: list[str]) -> dict[str, Any]:
+def evaluate(trainer: Trainer, models_by_seed: Sequence[Mapping[str, Model]], stale: list[str]) -> dict[str, Any]:
+    """Write and return the results. They are the first seed's; the other seeds show how far training moves them."""
     dataset, config = trainer.dataset, trainer.config
-    policies = dict(sorted(policies.items()))
-    probabilities = {name: action_probabilities(policy, dataset.states) for name, policy in policies.items()}
+    models = dict(sorted(models_by_seed[0].items()))
+    policies: dict[str, Policy] = {**models, **BASELINES}
+    probabilities = recommendations(dataset, policies)
+    values, calibration = estimated_values(trainer, probabilities)
     starts = start_rows(dataset, "test")
-    returns = observed_returns(dataset, trainer.evaluation_discount)
     results = {
         "simulated": dataset.simulated is not None,
         "patients": {split: dataset.patient_count(split) for split in SPLITS},
         "decisions": len(dataset),
-        "discount": config.evaluation.discount,
+        "reward": dataset.rules.settings["reward"],
+        "discount": config.evaluation.discount if dataset.rules.is_discounted else "none",
         "interval_level": LEVEL,
+        "notes": _notes(dataset, starts, stale),
         "cloning": cloning_metrics(dataset, probabilities.get(Algo.BC), dataset.rows("test")),
-        "observed_return": float(returns[starts].mean()) if len(starts) else None,
-        "values": estimated_values(trainer, probabilities, starts),
+        "observed_return": float(observed_returns(dataset, trainer.evaluation_discount)[starts].mean())
+        if len(starts)
+        else None,
+        "recommended": RECOMMENDED,
+        "best_supported": best_supported(recommended(values).values()),
+        "values": values,
+        "values_by_seed": _values_by_seed(trainer, models_by_seed, values),
+        "behaviour_model": calibration,
+        "safety": {name: audit(dataset, each) for name, each in {LOGGED: None, **probabilities}.items()},
         "truth": true_performances(dataset, policies, config),
-        "notes": _notes(trainer, starts, stale),
-        "models": {name: policy.folder.name for name, policy in policies.items()},
+        "models": {name: model.folder.name for name, model in models.items()},
         "settings": config.model_dump(mode="json"),
     }
     write_json(trainer.run.results, results)
     return results
 
 
+def evaluate_one(trainer: Trainer, policy: Policy) -> dict[str, Any]:
+    """Value a policy beside the baselines, whose heads teach the critic's encoder too. results.json is left alone."""
+    probabilities = recommendations(trainer.dataset, {"policy": policy, **BASELINES})
+    entries = {
+        entry["estimator"]: entry
+        for entry in estimated_values(trainer, probabilities)[0]
+        if entry["policy"] == "policy"
+    }
+    return {
+        **entries,
+        "safety": audit(trainer.dataset, probabilities["policy"]),
+        "simulated": trainer.dataset.simulated is not None,
+    }
+
+
+def recommendations(dataset: Dataset, policies: Mapping[str, Policy]) -> dict[str, np.ndarray]:
+    """Return each policy's probabilities at every decision."""
+
+    def of(policy: Policy) -> np.ndarray:
+        if isinstance(policy, Model):
+            return action_probabilities(policy, dataset.states)
+        # A policy may ask for its padded states, and those of a whole dataset would not fit in memory.
+        parts = whole_runs(dataset.states.is_first, _DECISIONS_PER_CALL)
+        return np.concatenate([action_probabilities(policy, dataset.states_at(rows)) for rows in parts])
+
+    return {name: of(policy) for name, policy in policies.items()}
+
+
 def estimated_values(
-    trainer: Trainer, probabilities: Mapping[str, np.ndarray], starts: np.ndarray
-) -> list[dict[str, Any]]:
-    dataset, config = trainer.dataset, trainer.config
-    bases = {name: expected_basis(dataset, policy) for name, policy in probabilities.items()}
-    network = trainer.critic(list(bases.values())).network
-    critic = LinearCritic(network, dataset, trainer.evaluation_discount, np.flatnonzero(~dataset.in_split("test")))
-    bootstrap = Bootstrap(dataset, config.evaluation.resamples, config.seed)
-    values = []
-    for head, (name, basis) in enumerate({LOGGED: logged_basis(dataset), **bases}.items()):
-        entry: dict[str, Any] = {"policy": name, "estimator": "fqe", "value": None, "low": None, "high": None}
-        if len(starts):
-            solution = critic.solve(basis, head, starts)
-            mean = Estimate.of_mean(dataset, starts, solution.value[starts])
-            estimate = Estimate(mean.value, mean.influence + by_patient(dataset, slice(None), solution.influence))
-            entry["value"] = estimate.value
-            entry["low"], entry["high"] = bootstrap.interval(estimate)
-        values.append(entry)
-    return values
+    trainer: Trainer, probabilities: Mapping[str, np.ndarray]
+) -> tuple[list[dict[str, Any]], dict[str, Any]]:
+    """Return an entry for each policy and estimator, and the calibration of the behaviour model behind them."""
+    dataset = trainer.dataset
+    behaviour, calibration = calibrated(dataset, trainer.behaviour().outputs(dataset.states)["behaviour"].cpu().numpy())
+    critic = trainer.critic([expected_basis(dataset, each) for each in probabilities.values()])
+    log.info("Estimating values")
+    return list(Evaluator(dataset, trainer.config, critic.network, behaviour).entries(probabilities)), calibration
 
 
-def _notes(trainer: Trainer, starts: np.ndarray, stale: list[str]) -> list[str]:
-    dataset, notes = trainer.dataset, []
+def recommended(values: list[dict[str, Any]]) -> dict[str, dict[str, Any]]:
+    """Return the recommended estimator's entry for each policy."""
+    return {entry["policy"]: entry for entry in values if entry["estimator"] == RECOMMENDED}
+
+
+def _values_by_seed(
+    trainer: Trainer, models_by_seed: Sequence[Mapping[str, Model]], first: list[dict[str, Any]]
+) -> dict[str, list[float | None]]:
+    by_seed = [recommended(first)]
+    for reseeded, models in zip(trainer.for_each_seed()[1:], models_by_seed[1:], strict=True):
+        probabilities = recommendations(trainer.dataset, {**dict(sorted(models.items())), **BASELINES})
+        by_seed.append(recommended(estimated_values(reseeded, probabilities)[0]))
+    return {policy: [entries[policy]["value"] for entries in by_seed] for policy in by_seed[0]}
+
+
+def _notes(dataset: Dataset, starts: np.ndarray, stale: list[str]) -> list[str]:
+    notes = []
     if dataset.simulated:
         notes.append("These patients are simulated. Nothing here is evidence about real patients.")
     if dataset.patient_count("test") < _FEWEST_TEST_PATIENTS:

@@ -7,12 +7,13 @@ import numpy as np
 import torch
 
 from titrant.algorithms.batch import Algorithm
-from titrant.algorithms.bc import Cloning
+from titrant.algorithms.bc import BehaviourCloning, Cloning
 from titrant.algorithms.cql import ConservativeQLearning
 from titrant.algorithms.fqe import FittedQEvaluation, expected_basis, logged_basis, q_values
 from titrant.algorithms.iql import ImplicitQLearning
 from titrant.algorithms.loop import Job, fit
 from titrant.algorithms.models import WEIGHTS_FILE, Model, greedy_actions, save_model
+from titrant.algorithms.rql import RegularisedQLearning
 from titrant.core.choices import Algo, Discount, EncoderName
 from titrant.core.config import StudyConfig
 from titrant.core.files import fingerprint
@@ -20,7 +21,7 @@ from titrant.core.run import Run
 from titrant.evaluation.linear import LinearCritic
 from titrant.evaluation.returns import observed_returns, start_rows
 from titrant.networks.device import chosen_device
-from titrant.networks.heads import Outputs, imitation_loss
+from titrant.networks.heads import Outputs
 from titrant.networks.network import Network
 from titrant.tensors.dataset import Dataset
 from titrant.tensors.states import certain
@@ -39,6 +40,9 @@ class Trainer:
         self.evaluation_discount = dataset.step_discounts(config.evaluation.discount, config.discounts)
         self._validation = dataset.rows("validation")
 
+    def for_each_seed(self) -> list["Trainer"]:
+        return [self.with_settings(seed=self.config.seed + step) for step in range(self.config.seeds)]
+
     def with_settings(self, *, seed: int | None = None, **training: Any) -> "Trainer":
         changes = {"training": self.config.training.model_copy(update=training)}
         return Trainer(
@@ -47,19 +51,22 @@ class Trainer:
 
     def policy(self, algo: Algo, discount: Discount) -> Model:
         if algo == Algo.BC:
-            identity: dict[str, Any] = {"algo": algo, "policy": algo}
-            return self._trained(identity, Cloning(), self.evaluation_discount, self._cloning_score, "cloning loss")
+            return self._cloned(algo, Cloning())
         training = self.config.training
-        algorithm: Algorithm = (
-            ImplicitQLearning(training.iql_expectile, training.iql_beta)
-            if algo == Algo.IQL
-            else ConservativeQLearning(training.cql_alpha)
-        )
+        algorithms: dict[Algo, Callable[[], Algorithm]] = {
+            Algo.IQL: lambda: ImplicitQLearning(training.iql_expectile, training.iql_beta),
+            Algo.CQL: lambda: ConservativeQLearning(training.cql_alpha),
+            Algo.RQL: lambda: RegularisedQLearning(self.dataset.states, training.rql_caution, self.device),
+        }
         identity = {"algo": algo, "policy": f"{algo}-{discount}", **self._discount_settings()}
         step_discounts = self.dataset.step_discounts(discount, self.config.discounts)
         return self._trained(
-            identity, algorithm, step_discounts, lambda: self._value_score(step_discounts), "FQE value"
+            identity, algorithms[algo](), step_discounts, lambda: self._value_score(step_discounts), "FQE value"
         )
+
+    def behaviour(self) -> Model:
+        """Return the model of the clinicians' probabilities that the estimators use."""
+        return self._cloned("behaviour", BehaviourCloning())
 
     def critic(self, policy_bases: Sequence[np.ndarray]) -> Model:
         """Return the FQE network of the logged behaviour and of these policies."""
@@ -68,6 +75,19 @@ class Trainer:
         algorithm = FittedQEvaluation(self.dataset, policy_bases, self.device)
         return self._trained(
             identity, algorithm, self.evaluation_discount, self._return_score, "error of observed returns"
+        )
+
+    def _cloned(self, name: str, algorithm: Cloning) -> Model:
+        labels = {
+            "action": self._on_validation(self.dataset.decisions["action_id"]).long(),
+            "possible": self._on_validation(self.dataset.states.possible),
+        }
+
+        def score(network: Network) -> float:
+            return -float(algorithm.loss(self._outputs(network), labels).mean())
+
+        return self._trained(
+            {"algo": name, "policy": name}, algorithm, self.evaluation_discount, lambda: score, "cloning loss"
         )
 
     def _trained(
@@ -91,7 +111,7 @@ class Trainer:
         folder = self.run.models / f"{identity['policy']}-{training.encoder}-{fingerprint(settings)[:10]}"
         if not (folder / WEIGHTS_FILE).exists():
             with self.run.locked():
-                limit = training.max_cloning_epochs if identity["algo"] == Algo.BC else training.max_epochs
+                limit = training.max_cloning_epochs if isinstance(algorithm, Cloning) else training.max_epochs
                 job = Job(
                     identity["policy"],
                     algorithm,
@@ -107,11 +127,6 @@ class Trainer:
     def _discount_settings(self) -> dict[str, Any]:
         return {"discounts": self.config.discounts.model_dump(), "valued_under": self.config.evaluation.discount}
 
-    def _cloning_score(self) -> Score:
-        action = self._on_validation(self.dataset.decisions["action_id"]).long()
-        possible = self._on_validation(self.dataset.states.possible)
-        return lambda network: -float(imitation_loss(self._outputs(network), action, possible).mean())
-
     def _return_score(self) -> Score:
         """Returns were observed only for the logged behaviour, so its head stands for the network."""
         returns = self._on_validation(observed_returns(self.dataset, self.evaluation_discount))
@@ -125,14 +140,15 @@ class Trainer:
         # The judge is the quick encoder's, whichever is being trained: it costs little and treats both alike.
         critic = self.with_settings(encoder=EncoderName.EPISODE).critic([])
         judge = LinearCritic(critic.network, self.dataset, discount, self._validation)
-        possible = self._on_validation(self.dataset.states.possible)
         starts = start_rows(self.dataset, "validation")
         starts = starts if len(starts) else self._validation
 
         def value(network: Network) -> float:
             actions = self.dataset.decisions["action_id"].copy()
-            actions[self._validation] = greedy_actions(self._outputs(network), possible)
-            return float(judge.solve(expected_basis(self.dataset, certain(actions)), 0, starts).value[starts].mean())
+            actions[self._validation] = greedy_actions(
+                self._outputs(network), self.dataset.states, self._validation, self.config.training.rql_caution
+            )
+            return float(judge.solve(expected_basis(self.dataset, certain(actions)), 0).value[starts].mean())
 
         return value
 

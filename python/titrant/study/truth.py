@@ -6,33 +6,41 @@ from typing import Any
 
 from titrant.core.config import StudyConfig
 from titrant.core.progress import log
+from titrant.core.rules import Rules
+from titrant.evaluation.estimates import LOGGED
+from titrant.simulator.config import SimulatorConfig
 from titrant.tensors.dataset import Dataset
 from titrant.tensors.states import Policy
-
-LOGGED = "dataset"
-"""The name under which the logged behaviour stands among the policies."""
 
 
 def true_performances(dataset: Dataset, policies: Mapping[str, Policy], config: StudyConfig) -> dict[str, Any]:
     """Roll each policy out on new patients of the same hospital. Real records have no truth, and give nothing."""
     starts_on_insulin = dataset.rules.settings["evaluate_from_first_decision_on_insulin"] == "true"
-    if not (dataset.simulated and starts_on_insulin and config.evaluation.truth_patients):
+    has_simulator_s_reward = dataset.rules.settings["reward"] == "magni"
+    if not (dataset.simulated and starts_on_insulin and has_simulator_s_reward and config.evaluation.truth_patients):
         return {}
-    from titrant.simulator.config import SimulatorConfig  # Real records need not wait for scipy.signal to load.
-    from titrant.simulator.rollout import rollout
-
     hospital = SimulatorConfig.model_validate(dataset.simulated["config"])
+    return rolled_out(
+        {LOGGED: hospital.nurse, **policies}, hospital, config.evaluation.truth_patients, dataset.rules, config
+    )
+
+
+def rolled_out(
+    policies: Mapping[str, Policy], hospital: SimulatorConfig, patients: int, rules: Rules, config: StudyConfig
+) -> dict[str, Any]:
+    from titrant.simulator.rollout import rollout  # Real records need not wait for scipy.signal to load.
+
     new_patients = hospital.model_copy(update={"seed": hospital.seed + 2**32})  # No hospital can have this seed.
     truths = {}
-    for name, policy in {LOGGED: hospital.nurse, **policies}.items():
+    for name, policy in policies.items():
         log.info("Rolling out %s in the simulator", name)
         performance = rollout(
             policy,
-            config.evaluation.truth_patients,
+            patients,
             new_patients,
             discount=config.evaluation.discount,
             discounts=config.discounts,
-            as_episodes_of=dataset.rules,
+            as_episodes_of=rules,
         )
         truths[name] = asdict(performance)
     return truths

@@ -1,20 +1,27 @@
-"""The paper's study on a built warehouse: five policies, then their evaluation."""
+"""The study on a built warehouse: the paper's five policies and one of our own, then their evaluation."""
 
+from collections.abc import Iterable
 from typing import Any
 
+from titrant.algorithms.models import Model
 from titrant.core.choices import Algo, Discount
 from titrant.study.evaluate import evaluate
 from titrant.study.train import Trainer
 
-PAPER_POLICIES = (
+POLICIES = (
     (Algo.BC, Discount.SMDP),
     (Algo.IQL, Discount.MDP),
     (Algo.IQL, Discount.SMDP),
     (Algo.CQL, Discount.MDP),
     (Algo.CQL, Discount.SMDP),
+    (Algo.RQL, Discount.SMDP),
 )
 
 
 def train_and_evaluate(trainer: Trainer) -> dict[str, Any]:
-    models = [trainer.policy(algo, discount) for algo, discount in PAPER_POLICIES]
-    return evaluate(trainer, {model.settings["policy"]: model for model in models}, stale=[])
+    return evaluate(trainer, [trained(reseeded, POLICIES) for reseeded in trainer.for_each_seed()], stale=[])
+
+
+def trained(trainer: Trainer, policies: Iterable[tuple[Algo, Discount]]) -> dict[str, Model]:
+    models = [trainer.policy(algo, discount) for algo, discount in policies]
+    return {model.settings["policy"]: model for model in models}

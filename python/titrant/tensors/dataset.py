@@ -1,6 +1,6 @@
 """An exported study: decisions, their labels, and the events behind their states."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -29,6 +29,11 @@ class Dataset:
     """Changes whenever the content does, which is how stale models are noticed."""
     simulated: dict[str, Any] | None
     """How the hospital was simulated, or None for real records."""
+    groups: dict[str, list[str]] = field(default_factory=dict)
+    """For each column that numbers groups, such as `sex`, their names."""
+    concerns: dict[str, list[int]] = field(default_factory=dict)
+    """For each safety concern, the actions that are a case of it. Its column is 1 where it could arise, and 2 where
+    the clinicians did it."""
 
     @classmethod
     def read(cls, folder: Path) -> Self:
@@ -36,7 +41,8 @@ class Dataset:
         stored, _ = read_arrays(folder / description["events_file"])
         owner = np.repeat(np.arange(len(stored["count"]), dtype=np.int32), stored["count"])
         events = Events(owner, stored["minute"], stored["visible"], stored["feature"], stored["value"])
-        return cls(decisions, events, Rules(**description["rules"]), description["digest"], description["simulated"])
+        described = {name: description[name] for name in ("digest", "simulated", "groups", "concerns")}
+        return cls(decisions, events, Rules(**description["rules"]), **described)
 
     def __len__(self) -> int:
         return len(self.decisions["decision_id"])
@@ -60,7 +66,7 @@ class Dataset:
         """Return the share of the next decision's value that counts at each decision; 0 at an episode's last."""
         minutes = self.decisions["sojourn_minutes"]
         kept = gammas.per_minute**minutes if discount == Discount.SMDP else gammas.per_decision
-        return np.where(self.decisions["is_terminal"], 0.0, kept)
+        return np.where(self.decisions["is_terminal"], 0.0, kept if self.rules.is_discounted else 1.0)
 
     def state(self, decision_id: int) -> list[tuple[str, int, float]]:
         """Return (feature name, minutes ago, value) before standardising, the three static entries first."""

@@ -2,13 +2,14 @@
 
 import json
 from dataclasses import asdict
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from titrant.core.errors import TitrantError
 from titrant.core.files import fingerprint
-from titrant.core.rules import SPLITS
+from titrant.core.rules import SPLITS, Rules
 from titrant.core.run import Run
 from titrant.tensors.dataset import Dataset
 from titrant.tensors.store import DECISIONS_FILE, NewerFormatError, content_digest, read_arrays, write_arrays
@@ -63,8 +64,10 @@ _EVENTS = """
     inner join patients using (subject_id)
     where events.value is not null and visible_at <= latest
         and (event_time >= earliest or feature_code in (select code from feature_rules where kind = 'rate'))
-    order by patient, minute, feature, value, visible
 """
+_STATE_ORDER = "order by patient, minute, feature, value, visible"
+_LEARNED_SETTINGS = ("state_max_events", "state_max_days", "reward_is_discounted")
+GROUPINGS = ("sex", "age", "diabetes", "ethnicity", "glucose_band")
 
 
 def load(run: Run) -> Dataset:
@@ -92,6 +95,11 @@ def export(run: Run) -> bool:
 
 def is_current(run: Run) -> bool:
     """Say whether the tensors are whole and were made from the warehouse as it is now, if there is one."""
+    stored = _stored_description(run)
+    return stored is not None and (not run.warehouse.exists() or stored["warehouse"] == _stamp(run))
+
+
+def _stored_description(run: Run) -> dict[str, Any] | None:
     try:
         _, description = read_arrays(run.tensors / DECISIONS_FILE, description_only=True)
         read_arrays(run.tensors / description["events_file"], description_only=True)
@@ -100,8 +108,8 @@ def is_current(run: Run) -> bool:
     except TitrantError:
         if run.tensors.exists() and not run.warehouse.exists():
             raise
-        return False
-    return not run.warehouse.exists() or description["warehouse"] == _stamp(run)
+        return None
+    return description
 
 
 def _stamp(run: Run) -> list[int]:
@@ -116,21 +124,69 @@ def _write(database: "DuckDBPyConnection", run: Run, info: dict[str, str]) -> No
     decisions = _columns(database, _DECISIONS, {"splits": list(SPLITS)})
     if len(np.unique(decisions["split"])) < len(SPLITS):
         raise TitrantError("There are too few patients with a decision to fill the train, validation and test splits.")
-    events = _columns(database, _EVENTS, {"history_minutes": rules.history_minutes})
-    events["count"] = np.bincount(events.pop("patient"), minlength=decisions["patient"][-1] + 1)
-
-    events_file = run.tensors / f"events-{content_digest(events)}.safetensors"
-    write_arrays(events_file, events, {})
+    events_file, events_checksum = _write_events(database, run, rules, decisions["patient"][-1] + 1)
+    learned_from = [
+        content_digest(decisions),
+        rules.features,
+        rules.actions,
+        *map(rules.settings.get, _LEARNED_SETTINGS),
+    ]
     description = {
         "events_file": events_file.name,
-        "digest": fingerprint(events_file.name, content_digest(decisions), asdict(rules)),
+        "events_checksum": events_checksum,
+        "digest": fingerprint(events_file.name, learned_from),
         "warehouse": _stamp(run),
         "simulated": json.loads(info.get("simulated", "null")),
         "rules": asdict(rules),
+        "groups": {grouping: _add_group(database, decisions, grouping) for grouping in GROUPINGS},
+        "concerns": _add_concerns(database, decisions),
     }
     write_arrays(run.tensors / DECISIONS_FILE, decisions, description)
     for outdated in set(run.tensors.glob("events-*.safetensors")) - {events_file}:
         outdated.unlink()
+
+
+def _write_events(database: "DuckDBPyConnection", run: Run, rules: Rules, patients: int) -> tuple[Path, str]:
+    """Return the events' file and checksum. A change of labels or rewards alone leaves that file as it is."""
+    parameters: dict[str, object] = {"history_minutes": rules.history_minutes}
+    sums = database.execute(f"select count(*), sum(hash(events)) from ({_EVENTS}) as events", parameters).fetchall()
+    checksum = fingerprint(sums, patients)
+    if (stored := _stored_description(run)) and stored["events_checksum"] == checksum:
+        return run.tensors / stored["events_file"], checksum
+    events = _columns(database, _EVENTS + _STATE_ORDER, parameters)
+    events["count"] = np.bincount(events.pop("patient"), minlength=patients)
+    write_arrays(file := run.tensors / f"events-{content_digest(events)}.safetensors", events, {})
+    return file, checksum
+
+
+def _add_group(database: "DuckDBPyConnection", decisions: dict[str, np.ndarray], grouping: str) -> list[str]:
+    """Add a column of each decision's group as a number, and return the groups' names, bands in rising order."""
+    in_order = "order by not starts_with(name, 'under'), try_cast(split_part(name, ' ', 1) as double), name"
+    names = _columns(database, f"from (select distinct {grouping} as name from decision_groups) {in_order}", {})[
+        "name"
+    ].tolist()
+    query = (
+        f"select (list_position($names, {grouping}) - 1)::smallint as code from decision_groups order by decision_id"
+    )
+    decisions[grouping] = _columns(database, query, {"names": names})["code"]
+    return names
+
+
+def _add_concerns(database: "DuckDBPyConnection", decisions: dict[str, np.ndarray]) -> dict[str, list[int]]:
+    """Add a column per safety concern: 1 where it could arise, 2 where the clinicians did it. Return its actions."""
+    concerns = dict(
+        database.execute(
+            "select concern, list(action_id order by action_id) from safety_concerns group by all order by all"
+        ).fetchall()
+    )
+    for concern in concerns:
+        query = "select decision_id, clinicians_did from safety_occasions where concern = $concern"
+        occasions = _columns(database, query, {"concern": concern})
+        decisions[concern] = np.zeros(len(decisions["decision_id"]), np.uint8)
+        decisions[concern][np.searchsorted(decisions["decision_id"], occasions["decision_id"])] = (
+            1 + occasions["clinicians_did"]
+        )
+    return concerns
 
 
 def _columns(database: "DuckDBPyConnection", query: str, parameters: dict[str, object]) -> dict[str, np.ndarray]:

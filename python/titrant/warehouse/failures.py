@@ -46,6 +46,8 @@ def stop_on_small_cohort(database: Path) -> None:
 
 
 def describe_failure(result: NodeResult, log: Path) -> str:
+    if result.name == "every_decision_has_a_reward":
+        return "The var reward must give a finite number for every decision but an episode's last."
     if result.status == "fail":
         return f"The test {result.name} failed. See {log}."
     return f"{result.name} could not be built. {_cause(result)}See {log}."

@@ -17,7 +17,7 @@ from hospital import Hospital, at
 from titrant.core.choices import Algo, Discount, EncoderName
 from titrant.core.config import Evaluation, StudyConfig, Training
 from titrant.core.run import Run
-from titrant.study.evaluate import evaluate
+from titrant.study.evaluate import evaluate, recommended
 from titrant.study.train import Trainer
 
 WAIT, RAISE, START = 0, 10, 260
@@ -97,7 +97,7 @@ def test_iql_and_cql_find_the_best_policy_and_fqe_its_value(solved_run, tmp_path
             name
         )
 
-    values = {entry["policy"]: entry["value"] for entry in evaluate(trainer, policies, [])["values"]}
+    values = {name: entry["value"] for name, entry in recommended(evaluate(trainer, [policies], [])["values"]).items()}
     assert values["dataset"] == pytest.approx(exact_value(START, None, discount), rel=0.05)
     for name in policies:
         assert values[name] == pytest.approx(exact_value(START, best, discount), rel=0.05)

@@ -1,12 +1,13 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
 
+from made_up import random_dataset
 from titrant.algorithms.models import greedy_actions
 from titrant.networks.heads import imitation_loss, policy_probabilities
-from titrant.warehouse.rules import default_rules
 
 ALL_POSSIBLE = torch.ones(1, 16, dtype=torch.bool)
 
@@ -27,10 +28,13 @@ def test_the_dose_counts_towards_the_loss_only_for_a_change():
 
 
 def test_no_head_picks_an_impossible_action_however_much_it_wants_to():
-    possible = torch.tensor(default_rules().possible(np.array([0, 0.1, 0.35, 2, 9])))
+    states = replace(random_dataset().states, rate=np.array([0, 0.1, 0.35, 2, 9]))
+    possible = torch.tensor(states.possible)
     policy = {"action": torch.tensor([[-9.0, 9, 5]]).expand(5, -1), "thresholds": torch.full((5, 13), -9.0)}
     critic = {"q": torch.tensor([[-9.0, 9, *range(8, -6, -1)]]).expand(5, -1)}
     probabilities = policy_probabilities(policy, possible)
     assert (probabilities[~possible] == 0).all()
     assert probabilities.sum(dim=1).tolist() == pytest.approx([1] * 5)
-    assert greedy_actions(policy, possible).tolist() == greedy_actions(critic, possible).tolist() == [9, 1, 1, 1, 1]
+    smooth = {"coefficients": torch.tensor([[0.0, -1, 0, 0, 9, 1]]).expand(5, -1), "behaviour": critic["q"]}
+    for outputs in (policy, critic, smooth):
+        assert greedy_actions(outputs, states, slice(None), 1).tolist() == [9, 1, 1, 1, 1]

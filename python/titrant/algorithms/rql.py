@@ -1,0 +1,44 @@
+"""Regularised Q-learning: a critic that is smooth in the dose, and a policy that pays to stray from the clinicians.
+
+IQL and CQL choose among the doses that the records often show in a state. Here every dose has a value, through
+`action_basis`, and the policy takes the highest of value + caution x log(the clinicians' probability).
+"""
+
+import torch
+from torch import Tensor
+
+from titrant.algorithms.batch import Batch, Labels, taken
+from titrant.core.rules import ACTION_COUNT
+from titrant.networks.heads import BASIS_WIDTH, Outputs, action_basis, behaviour_loss, only_possible
+from titrant.tensors.states import States
+
+# The cloning loss is several times the critic's, and would otherwise take the encoder for itself.
+_CLONING_WEIGHT = 0.1
+
+
+class RegularisedQLearning:
+    def __init__(self, states: States, caution: float, device: torch.device) -> None:
+        self.heads = {"coefficients": BASIS_WIDTH, "behaviour": ACTION_COUNT}
+        self._basis, self._caution = torch.tensor(action_basis(states), device=device), caution
+
+    def labels(self, batch: Batch) -> Labels:
+        _, next_value = cautious_choice(
+            batch.target_next, self._basis[batch.next_index], batch.next_possible, self._caution
+        )
+        return {
+            "action": batch.action,
+            "possible": batch.possible,
+            "basis": self._basis[batch.index, batch.action],
+            "backed_up": batch.backed_up(next_value[:, None]).squeeze(1),
+        }
+
+    def loss(self, outputs: Outputs, labels: Labels) -> Tensor:
+        critic_loss = ((outputs["coefficients"] * labels["basis"]).sum(dim=1) - labels["backed_up"]).square()
+        return critic_loss + _CLONING_WEIGHT * behaviour_loss(outputs, labels["action"], labels["possible"])
+
+
+def cautious_choice(outputs: Outputs, basis: Tensor, possible: Tensor, caution: float) -> tuple[Tensor, Tensor]:
+    """Return the policy's action at each decision, and its value."""
+    values = (basis * outputs["coefficients"][:, None]).sum(dim=2)
+    action = only_possible(values + caution * outputs["behaviour"], possible).argmax(dim=1)
+    return action, taken(values, action)

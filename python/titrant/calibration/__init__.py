@@ -1,0 +1,1 @@
+"""Holds each estimator against the simulator's truth."""

@@ -1,0 +1,38 @@
+"""The clinicians' probabilities, from a cloning model calibrated on validation patients."""
+
+from typing import Any
+
+import numpy as np
+from scipy.optimize import minimize_scalar
+from scipy.special import log_softmax
+
+from titrant.tensors.dataset import Dataset
+from titrant.tensors.states import certain
+
+_BIN_EDGES = [0, 0.003, 0.01, 0.03, 0.1, 0.2, 0.4, 0.6, 0.8, 1]
+
+
+def calibrated(dataset: Dataset, logits: np.ndarray) -> tuple[np.ndarray, dict[str, Any]]:
+    """Return the probabilities at every decision after temperature scaling, and how they hold on test patients."""
+    possible, action = dataset.states.possible, dataset.decisions["action_id"]
+    logits = np.where(possible, logits.astype(np.float64), -np.inf)
+
+    def log_loss(temperature: float, rows: np.ndarray) -> float:
+        return -float(log_softmax(logits[rows] / temperature, axis=1)[np.arange(len(rows)), action[rows]].mean())
+
+    temperature = float(minimize_scalar(log_loss, bounds=(0.2, 5), args=(dataset.rows("validation"),)).x)
+    probabilities, test = np.exp(log_softmax(logits / temperature, axis=1)), dataset.rows("test")
+    predicted, happened = probabilities[test][possible[test]], certain(action[test])[possible[test]]
+    bin_of = np.digitize(predicted, _BIN_EDGES[1:-1])
+    count, expected, observed = (np.bincount(bin_of, weights) for weights in (None, predicted, happened))
+    return probabilities, {
+        "temperature": temperature,
+        "log_loss": log_loss(temperature, test),
+        # The share of the probability that lies in the wrong bins.
+        "calibration_error": float(np.abs(expected - observed).sum() / (2 * len(test))),
+        "reliability": [
+            {"predicted": expected[index] / size, "observed": observed[index] / size, "count": size}
+            for index, size in enumerate(count.tolist())
+            if size
+        ],
+    }
