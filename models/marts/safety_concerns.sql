@@ -1,4 +1,5 @@
 -- One row per safety concern and action that would be a case of it.
+-- The simulator runs this without a warehouse, so it may use only seeds, vars and plain macros.
 {% set low, low_normal = rule('hypoglycaemia_mg_dl'), rule('low_normal_mg_dl') %}
 {% set high = rule('severe_hyperglycaemia_mg_dl') %}
 
@@ -15,8 +16,8 @@ with concerns as (
 
 select
     concerns.concern,
-    concerns.above_mg_dl,
-    concerns.below_mg_dl,
+    cast(concerns.above_mg_dl as double) as above_mg_dl,
+    cast(concerns.below_mg_dl as double) as below_mg_dl,
     concerns.is_running,
     concerns.response,
     actions.action_id

@@ -8,13 +8,13 @@ import numpy as np
 import torch
 
 from titrant.algorithms.checkpoint import TrainingState, load_weights, weights_of
-from titrant.algorithms.rql import cautious_choice
+from titrant.algorithms.rql import cautious_choice, choices
 from titrant.core.choices import Algo
 from titrant.core.errors import TitrantError
 from titrant.core.files import write_json
 from titrant.core.rules import Rules
 from titrant.networks.device import repeatable
-from titrant.networks.heads import Outputs, action_basis, likeliest_action, only_possible, policy_probabilities
+from titrant.networks.heads import Outputs, likeliest_action, only_possible, policy_probabilities
 from titrant.networks.network import Architecture, Network
 from titrant.tensors.dataset import Dataset
 from titrant.tensors.states import States, certain
@@ -76,11 +76,7 @@ def greedy_actions(outputs: Outputs, states: States, rows: np.ndarray | slice, c
     if "q" in outputs:
         return only_possible(outputs["q"], possible).argmax(dim=1).cpu().numpy()
     assert caution is not None
-    return (
-        cautious_choice(outputs, torch.tensor(action_basis(states)[rows], device=device), possible, caution)[0]
-        .cpu()
-        .numpy()
-    )
+    return cautious_choice(outputs, *choices(states, rows, device), caution)[0].cpu().numpy()
 
 
 def save_model(folder: Path, state: TrainingState, dataset: Dataset, settings: dict[str, Any]) -> None:

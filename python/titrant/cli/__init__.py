@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from titrant.cli import simulate, study
+from titrant.cli import audit, exchange, inputs, report, simulate, study
 from titrant.core.errors import TitrantError
 
 # Typer's own tracebacks print local variables, which here are patients' rows.
@@ -15,17 +15,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (
-    study.run,
-    study.build,
-    study.export,
-    study.train,
-    study.evaluate,
-    study.compare_encoders,
-    simulate.simulate,
-    simulate.calibrate,
-):
-    app.command()(command)
+for module in (study, report, audit, exchange, inputs, simulate):
+    for name, command in module.COMMANDS.items():
+        app.command(name)(command)
 
 
 def main() -> None:

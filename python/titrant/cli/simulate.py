@@ -47,3 +47,6 @@ def calibrate(
 
         calibration = calibrate(out, settings)
     display.calibration(calibration, out / "calibration.json")
+
+
+COMMANDS = {"simulate": simulate, "calibrate": calibrate}

@@ -48,18 +48,6 @@ def build(
     _build(mimic, out, study_config(config, variables=variables))
 
 
-def export(folder: RunFolder, config: Config = None) -> None:
-    """Write the warehouse's decisions and events to RUN/tensors."""
-    from titrant.cli import display
-    from titrant.core.run import Run
-    from titrant.tensors import export
-
-    study_config(config)
-    with display.progress("Exporting"):
-        was_written = export.export(Run(folder))
-    display.say(f"{'Wrote' if was_written else 'Already up to date:'} {Run(folder).tensors}")
-
-
 def train(
     folder: RunFolder,
     algo: Annotated[Algo, Option(help="Behavioural cloning, or implicit, conservative or regularised Q-learning.")],
@@ -141,3 +129,6 @@ def _trainer(folder: Path, settings: "StudyConfig") -> "Trainer":
     from titrant.study.train import Trainer
 
     return Trainer(Run(folder), dataset, settings)
+
+
+COMMANDS = {"run": run, "build": build, "train": train, "evaluate": evaluate, "compare-encoders": compare_encoders}

@@ -48,8 +48,8 @@ class Training(Settings):
     """How sharply IQL's policy prefers actions with a high advantage."""
     cql_alpha: float = Field(1.0, ge=0)
     """Weight of CQL's penalty on actions that were not taken."""
-    rql_caution: float = Field(0.03, ge=0)
-    """The value that RQL gives up for an action which the clinicians are e times likelier to take."""
+    rql_caution: float = Field(0.02, ge=0)
+    """RQL lowers an action's value by this, over the root of the probability that the clinicians take it."""
 
 
 class Discounts(Settings):
@@ -68,8 +68,10 @@ class Support(Settings):
     """The effective sample size."""
     rare_below: float = Field(0.01, ge=0, le=1)
     """An action is rare where the clinicians take it with less than this probability..."""
-    most_rare_actions: float = Field(0.35, ge=0, le=1)
+    most_rare_actions: float = Field(0.5, ge=0, le=1)
     """...and at most this share of a policy's actions may be."""
+    most_extrapolation: float = Field(0.45, ge=0)
+    """FQE is a weighted sum of logged rewards. This bounds its negative weight, as a share of the net weight."""
     most_unlabelled_changes: float = Field(0.15, ge=0, le=1)
     """The share of steps in which the rate also changed between checks."""
     most_disagreement: float = Field(3, gt=0)

@@ -19,6 +19,7 @@ class Rules:
     features: dict[str, list[Any]]
     actions: dict[str, list[Any]]
     rewards: dict[str, list[Any]]
+    safety: dict[str, list[Any]]
     settings: dict[str, str]
 
     @property
@@ -51,6 +52,22 @@ class Rules:
     def possible(self, rate: np.ndarray) -> np.ndarray:
         """Return (decisions, 16): which actions can be taken at each rate."""
         return rate[:, None] >= np.array(self.actions["min_old_rate"], dtype=np.float64)
+
+    @cached_property
+    def concerns(self) -> dict[str, list[int]]:
+        """For each concern of the safety audit, the actions that would be a case of it."""
+        pairs = list(zip(self.safety["concern"], self.safety["action_id"], strict=True))
+        return {concern: [action for other, action in pairs if other == concern] for concern, _ in pairs}
+
+    def risks_hypoglycaemia(self, glucose_mg_dl: np.ndarray, rate: np.ndarray) -> np.ndarray:
+        """Return (decisions, 16): which actions would be a case of a concern about low glucose."""
+        risks, is_running = np.zeros((len(rate), ACTION_COUNT), bool), self.possible(rate)[:, STOP]
+        for below, while_running, action in zip(
+            *(self.safety[name] for name in ("below_mg_dl", "is_running", "action_id")), strict=True
+        ):
+            if below is not None:
+                risks[:, action] |= (glucose_mg_dl < below) & (is_running == while_running)
+        return risks
 
     def intended_rates(self, rate: np.ndarray) -> np.ndarray:
         """Return (decisions, 16): the rate that each action asks for."""

@@ -86,8 +86,9 @@ class Evaluator:
         rows, weights = self._critic.fitted_rows, self._critic.weights(solution, starts)
         mean = weighted_mean(self._bootstrap.copies(starts), np.ones(len(starts)), solution.value[starts])
         draws = mean[1:] + self._bootstrap.shifts(rows, weights * solution.bellman_error[rows])
+        extrapolation = float(-weights[weights < 0].sum() / max(weights.sum(), 1e-9))
         effective = float(effective_count(weights)) * self._fitted_episodes / len(rows)
-        return Estimate(float(mean[0]), draws, min(float(effective), len(starts)))
+        return Estimate(float(mean[0]), draws, min(float(effective), len(starts)), extrapolation)
 
     def _by_subgroup(self, solution: Solution, evidence: Evidence) -> Iterator[dict[str, Any]]:
         for group, starts in subgroups(self._dataset, self._starts):
@@ -105,4 +106,5 @@ class Evaluator:
             "supported": not reasons,
             "objections": reasons,
             "effective_episodes": estimate.effective_episodes,
+            "extrapolation": estimate.extrapolation,
         }

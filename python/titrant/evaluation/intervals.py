@@ -19,6 +19,8 @@ class Estimate:
     """Its value in each resample."""
     effective_episodes: float
     """How many episodes of the policy itself would carry as much weight as the weighted records do."""
+    extrapolation: float = 0.0
+    """Negative weight over net weight. Reweighting what was seen needs none; going beyond it does."""
 
     def __sub__(self, other: Self) -> Self:
         return type(self)(

@@ -14,10 +14,10 @@ def audit(dataset: Dataset, probabilities: np.ndarray | None) -> dict[str, Any]:
     """Audit a policy or, with None, the clinicians. A policy that acts by chance is given its expected counts."""
     decisions, test = dataset.decisions, dataset.rows("test")
     if probabilities is None:
-        cases = {concern: decisions[concern] == _CLINICIANS_DID for concern in dataset.concerns}
+        cases = {concern: decisions[concern] == _CLINICIANS_DID for concern in dataset.rules.concerns}
         new_rate = decisions["new_rate"]
     else:
-        cases = {concern: probabilities[:, actions].sum(axis=1) for concern, actions in dataset.concerns.items()}
+        cases = {concern: probabilities[:, actions].sum(axis=1) for concern, actions in dataset.rules.concerns.items()}
         new_rate = (probabilities * dataset.rules.intended_rates(decisions["old_rate"])).sum(axis=1)
 
     def concern_counts(concern: str, rows: np.ndarray) -> dict[str, Any]:
@@ -34,7 +34,7 @@ def audit(dataset: Dataset, probabilities: np.ndarray | None) -> dict[str, Any]:
     def findings(rows: np.ndarray) -> dict[str, Any]:
         return {
             "decisions": len(rows),
-            "concerns": [concern_counts(concern, rows) for concern in dataset.concerns],
+            "concerns": [concern_counts(concern, rows) for concern in dataset.rules.concerns],
             "doses": [dose(*band) for band in split_by(dataset, GLUCOSE_BAND, rows)],
         }
 

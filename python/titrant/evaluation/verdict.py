@@ -27,7 +27,9 @@ def objections(estimator: str, estimate: Estimate, evidence: Evidence, limits: S
         return ["no test episode can define it"]
     reasons = []
     if estimate.effective_episodes < limits.least_effective_episodes:
-        reasons.append(f"it rests on {estimate.effective_episodes:.0f} effective episodes")
+        reasons.append(f"its effective sample size is {estimate.effective_episodes:.0f}")
+    if estimate.extrapolation > limits.most_extrapolation:
+        reasons.append("it extrapolates beyond the records")
     if evidence.rare_action_share > limits.most_rare_actions:
         reasons.append(f"{evidence.rare_action_share:.0%} of its actions are rare in the records")
     if evidence.unlabelled_change_share > limits.most_unlabelled_changes:

@@ -31,9 +31,6 @@ class Dataset:
     """How the hospital was simulated, or None for real records."""
     groups: dict[str, list[str]] = field(default_factory=dict)
     """For each column that numbers groups, such as `sex`, their names."""
-    concerns: dict[str, list[int]] = field(default_factory=dict)
-    """For each safety concern, the actions that are a case of it. Its column is 1 where it could arise, and 2 where
-    the clinicians did it."""
 
     @classmethod
     def read(cls, folder: Path) -> Self:
@@ -41,7 +38,7 @@ class Dataset:
         stored, _ = read_arrays(folder / description["events_file"])
         owner = np.repeat(np.arange(len(stored["count"]), dtype=np.int32), stored["count"])
         events = Events(owner, stored["minute"], stored["visible"], stored["feature"], stored["value"])
-        described = {name: description[name] for name in ("digest", "simulated", "groups", "concerns")}
+        described = {name: description[name] for name in ("digest", "simulated", "groups")}
         return cls(decisions, events, Rules(**description["rules"]), **described)
 
     def __len__(self) -> int:

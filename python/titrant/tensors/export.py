@@ -129,6 +129,7 @@ def _write(database: "DuckDBPyConnection", run: Run, info: dict[str, str]) -> No
         content_digest(decisions),
         rules.features,
         rules.actions,
+        rules.safety,
         *map(rules.settings.get, _LEARNED_SETTINGS),
     ]
     description = {
@@ -139,8 +140,8 @@ def _write(database: "DuckDBPyConnection", run: Run, info: dict[str, str]) -> No
         "simulated": json.loads(info.get("simulated", "null")),
         "rules": asdict(rules),
         "groups": {grouping: _add_group(database, decisions, grouping) for grouping in GROUPINGS},
-        "concerns": _add_concerns(database, decisions),
     }
+    _add_concerns(database, decisions, rules)
     write_arrays(run.tensors / DECISIONS_FILE, decisions, description)
     for outdated in set(run.tensors.glob("events-*.safetensors")) - {events_file}:
         outdated.unlink()
@@ -172,21 +173,15 @@ def _add_group(database: "DuckDBPyConnection", decisions: dict[str, np.ndarray],
     return names
 
 
-def _add_concerns(database: "DuckDBPyConnection", decisions: dict[str, np.ndarray]) -> dict[str, list[int]]:
-    """Add a column per safety concern: 1 where it could arise, 2 where the clinicians did it. Return its actions."""
-    concerns = dict(
-        database.execute(
-            "select concern, list(action_id order by action_id) from safety_concerns group by all order by all"
-        ).fetchall()
-    )
-    for concern in concerns:
+def _add_concerns(database: "DuckDBPyConnection", decisions: dict[str, np.ndarray], rules: Rules) -> None:
+    """Add a column per safety concern: 1 where it could arise, and 2 where the clinicians did it."""
+    for concern in rules.concerns:
         query = "select decision_id, clinicians_did from safety_occasions where concern = $concern"
         occasions = _columns(database, query, {"concern": concern})
         decisions[concern] = np.zeros(len(decisions["decision_id"]), np.uint8)
         decisions[concern][np.searchsorted(decisions["decision_id"], occasions["decision_id"])] = (
             1 + occasions["clinicians_did"]
         )
-    return concerns
 
 
 def _columns(database: "DuckDBPyConnection", query: str, parameters: dict[str, object]) -> dict[str, np.ndarray]:

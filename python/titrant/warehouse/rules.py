@@ -12,7 +12,7 @@ import yaml
 from titrant.core.rules import Rules
 from titrant.warehouse.project import PROJECT_DIR
 
-_STANDALONE_MODELS = ("rule_settings", "actions", "glucose_rewards", "int_feature_visibility")
+_STANDALONE_MODELS = ("rule_settings", "actions", "glucose_rewards", "safety_concerns", "int_feature_visibility")
 
 
 def read_rules(database: duckdb.DuckDBPyConnection) -> Rules:
@@ -31,6 +31,7 @@ def read_rules(database: duckdb.DuckDBPyConnection) -> Rules:
         table("feature_rules", "code"),
         table("actions", "action_id"),
         table("glucose_rewards", "glucose_mg_dl"),
+        table("safety_concerns", "concern, action_id"),
         dict(zip(settings["name"], settings["value"], strict=True)),
     )
 

@@ -28,7 +28,7 @@ def test_the_dose_counts_towards_the_loss_only_for_a_change():
 
 
 def test_no_head_picks_an_impossible_action_however_much_it_wants_to():
-    states = replace(random_dataset().states, rate=np.array([0, 0.1, 0.35, 2, 9]))
+    states = replace(random_dataset().states, rate=np.array([0, 0.1, 0.35, 2, 9]), glucose_mg_dl=np.full(5, 150))
     possible = torch.tensor(states.possible)
     policy = {"action": torch.tensor([[-9.0, 9, 5]]).expand(5, -1), "thresholds": torch.full((5, 13), -9.0)}
     critic = {"q": torch.tensor([[-9.0, 9, *range(8, -6, -1)]]).expand(5, -1)}
