@@ -28,7 +28,7 @@ def run_trial(config: CalibrationConfig, condition: Condition, seed: int) -> dic
         build(hospital, run, condition.variables)
         trainer = Trainer(run, load(run), config.study)
         learned = trained(trainer, LEARNED)
-        values, _ = estimated_values(
+        values, *_ = estimated_values(
             trainer, recommendations(trainer.dataset, {**rule_ladder(condition.simulator), **learned})
         )
     returns = observed_returns(trainer.dataset, trainer.evaluation_discount)

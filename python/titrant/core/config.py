@@ -90,6 +90,14 @@ class Evaluation(Settings):
     support: Support = Support()
 
 
+class Report(Settings):
+    """How results are shown."""
+
+    glucose_unit: Literal["mg/dL", "mmol/L"] = "mg/dL"
+    smallest_count: int = Field(10, ge=1)
+    """Counts under this are hidden, so that the report can be shared."""
+
+
 class StudyConfig(Settings):
     seed: int = Field(0, ge=0, lt=2**32)
     """Sets every random choice in training and evaluation. The split has its own: the var `split_seed`."""
@@ -102,6 +110,7 @@ class StudyConfig(Settings):
     training: Training = Training()
     discounts: Discounts = Discounts()
     evaluation: Evaluation = Evaluation()
+    report: Report = Report()
 
 
 AnySettings = TypeVar("AnySettings", bound=Settings)

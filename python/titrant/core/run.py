@@ -32,6 +32,10 @@ class Run:
     def results(self) -> Path:
         return self.folder / "results.json"
 
+    @property
+    def recommendations(self) -> Path:
+        return self.folder / "results" / "recommendations.parquet"
+
     def create(self) -> None:
         """Make the folder, private to its owner and ignored by git, because it will hold patient data."""
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)

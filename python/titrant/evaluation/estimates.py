@@ -35,6 +35,8 @@ class Evaluator:
             dataset, discount, self._starts, self._bootstrap.copies(self._starts)
         )
         self._critic = LinearCritic(critic, dataset, discount, np.flatnonzero(~dataset.in_split("test")))
+        self.state_values: dict[str, np.ndarray] = {}
+        """Each policy's FQE value at every decision, filled in as `entries` reaches it."""
         self._fitted_episodes = dataset.states.is_first[self._critic.fitted_rows].sum()
 
     def entries(self, policies: Mapping[str, np.ndarray]) -> Iterator[dict[str, Any]]:
@@ -50,6 +52,7 @@ class Evaluator:
                 if head
                 else np.ones(len(row))
             )
+            self.state_values[name] = solution.value
             estimates = self._estimates(solution, ratio)
             if name == LOGGED:
                 logged = estimates

@@ -29,7 +29,7 @@ def compare(trainer: Trainer, seeds: int) -> tuple[dict[str, Any], Path]:
 
     probabilities = recommendations(dataset, policies)
     judge = trainer.with_settings(encoder=EncoderName.EPISODE)
-    values = recommended(estimated_values(judge, probabilities)[0])
+    values = recommended(estimated_values(judge, probabilities).entries)
     truths = true_performances(dataset, policies, config)
     for name, model in policies.items():
         algo, results = model.settings["algo"], measures[model.network.architecture.encoder]

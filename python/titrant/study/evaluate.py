@@ -1,7 +1,7 @@
 """Values policies on test patients and writes results.json."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from titrant.evaluation.behaviour import calibrated
 from titrant.evaluation.cloning import cloning_metrics
 from titrant.evaluation.estimates import LOGGED, RECOMMENDED, Evaluator
 from titrant.evaluation.intervals import LEVEL
+from titrant.evaluation.per_decision import write_recommendations
 from titrant.evaluation.returns import observed_returns, start_rows
 from titrant.evaluation.safety import audit
 from titrant.evaluation.verdict import best_supported
@@ -59,12 +60,13 @@ def evaluate(trainer: Trainer, models_by_seed: Sequence[Mapping[str, Model]], st
     models = dict(sorted(models_by_seed[0].items()))
     policies: dict[str, Policy] = {**models, **BASELINES}
     probabilities = recommendations(dataset, policies)
-    values, calibration = estimated_values(trainer, probabilities)
+    values, calibration, state_values = estimated_values(trainer, probabilities)
     starts = start_rows(dataset, "test")
     results = {
         "simulated": dataset.simulated is not None,
         "patients": {split: dataset.patient_count(split) for split in SPLITS},
         "decisions": len(dataset),
+        "dataset": dataset.digest,
         "reward": dataset.rules.settings["reward"],
         "discount": config.evaluation.discount if dataset.rules.is_discounted else "none",
         "interval_level": LEVEL,
@@ -83,6 +85,7 @@ def evaluate(trainer: Trainer, models_by_seed: Sequence[Mapping[str, Model]], st
         "models": {name: model.folder.name for name, model in models.items()},
         "settings": config.model_dump(mode="json"),
     }
+    write_recommendations(trainer.run.recommendations, dataset, probabilities, state_values)
     write_json(trainer.run.results, results)
     return results
 
@@ -92,7 +95,7 @@ def evaluate_one(trainer: Trainer, policy: Policy) -> dict[str, Any]:
     probabilities = recommendations(trainer.dataset, {"policy": policy, **BASELINES})
     entries = {
         entry["estimator"]: entry
-        for entry in estimated_values(trainer, probabilities)[0]
+        for entry in estimated_values(trainer, probabilities).entries
         if entry["policy"] == "policy"
     }
     return {
@@ -115,15 +118,20 @@ def recommendations(dataset: Dataset, policies: Mapping[str, Policy]) -> dict[st
     return {name: of(policy) for name, policy in policies.items()}
 
 
-def estimated_values(
-    trainer: Trainer, probabilities: Mapping[str, np.ndarray]
-) -> tuple[list[dict[str, Any]], dict[str, Any]]:
-    """Return an entry for each policy and estimator, and the calibration of the behaviour model behind them."""
+class Valuation(NamedTuple):
+    entries: list[dict[str, Any]]
+    """One for each policy and estimator."""
+    behaviour_calibration: dict[str, Any]
+    state_values: dict[str, np.ndarray]
+
+
+def estimated_values(trainer: Trainer, probabilities: Mapping[str, np.ndarray]) -> Valuation:
     dataset = trainer.dataset
     behaviour, calibration = calibrated(dataset, trainer.behaviour().outputs(dataset.states)["behaviour"].cpu().numpy())
     critic = trainer.critic([expected_basis(dataset, each) for each in probabilities.values()])
     log.info("Estimating values")
-    return list(Evaluator(dataset, trainer.config, critic.network, behaviour).entries(probabilities)), calibration
+    evaluator = Evaluator(dataset, trainer.config, critic.network, behaviour)
+    return Valuation(list(evaluator.entries(probabilities)), calibration, evaluator.state_values)
 
 
 def recommended(values: list[dict[str, Any]]) -> dict[str, dict[str, Any]]:
@@ -137,7 +145,7 @@ def _values_by_seed(
     by_seed = [recommended(first)]
     for reseeded, models in zip(trainer.for_each_seed()[1:], models_by_seed[1:], strict=True):
         probabilities = recommendations(trainer.dataset, {**dict(sorted(models.items())), **BASELINES})
-        by_seed.append(recommended(estimated_values(reseeded, probabilities)[0]))
+        by_seed.append(recommended(estimated_values(reseeded, probabilities).entries))
     return {policy: [entries[policy]["value"] for entries in by_seed] for policy in by_seed[0]}
 
 
