@@ -1,0 +1,1 @@
+"""The shareable report: aggregates only, with small counts hidden."""
