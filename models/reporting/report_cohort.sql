@@ -1,0 +1,95 @@
+{{ config(materialized='view') }}
+
+-- One row per line of the paper's counts and Table 1. A patient counts once, as at the first episode.
+{% set has_survival = 28 in rule('survival_days') %}
+
+with patients as (
+    select * from (
+        select
+            *,
+            row_number() over (partition by subject_id order by first_decision_time) as episode_number
+        from {{ ref('episodes') }}
+    ) as numbered
+    where episode_number = 1
+),
+
+-- Without an admission its type and the ethnicity are unknown, and a run may have no diagnoses at all.
+traits as (
+    select
+        'Sex' as section,
+        case when is_female then 'Female' else 'Male' end as measure
+    from patients
+    union all
+    select
+        'Admission' as section,
+        case when is_elective then 'Elective' else 'Emergency' end as measure
+    from patients
+    where hadm_id is not null
+    union all
+    select
+        'Ethnicity' as section,
+        case when hadm_id is null then 'Other / Unknown' else ethnicity end as measure
+    from patients
+    where exists (select 1 from patients as admitted where admitted.hadm_id is not null)
+    union all
+    select
+        'Comorbidity' as section,
+        comorbidities.comorbidity as measure
+    from patients
+    inner join {{ ref('comorbidities') }} as comorbidities on patients.episode_id = comorbidities.episode_id
+    {% if has_survival %}
+        union all
+        select
+            'Outcome' as section,
+            case when max_by(alive_28d, decision_time) then 'Alive at 28 days' else 'Dead' end as measure
+        from {{ ref('decisions') }}
+        group by subject_id
+    {% endif %}
+),
+
+counted as (
+    select
+        paper.place,
+        count(*) filter (where traits.measure = paper.measure) as patients
+    from {{ ref('paper_figures') }} as paper
+    inner join traits on paper.section = traits.section
+    group by paper.place
+),
+
+totals as (
+    select
+        count(*) as patients,
+        avg(age_years) as age_years,
+        avg(weight_kg) as weight_kg
+    from patients
+),
+
+sizes as (
+    select
+        count(*) as episodes,
+        sum(decisions) as decisions
+    from {{ ref('episodes') }}
+)
+
+select
+    paper.place,
+    paper.paper_table,
+    paper.section,
+    paper.measure,
+    cast(case paper.measure
+        when 'Patients' then totals.patients
+        when 'Episodes' then sizes.episodes
+        when 'Decisions' then sizes.decisions
+        when 'Age (years)' then totals.age_years
+        when 'Weight (kg)' then totals.weight_kg
+        else 100.0 * counted.patients / totals.patients
+    end as double) as value,
+    counted.patients,
+    totals.patients as out_of,
+    paper.value as paper_value,
+    paper.tolerance
+from {{ ref('paper_figures') }} as paper
+cross join totals
+cross join sizes
+left join counted on paper.place = counted.place
+where paper.paper_table in ('counts', '1')
