@@ -1,6 +1,8 @@
 """Values policies on test patients and writes results.json."""
 
+import json
 from collections.abc import Mapping, Sequence
+from importlib.metadata import version
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,10 +10,11 @@ import numpy as np
 from titrant.algorithms.fqe import expected_basis
 from titrant.algorithms.models import Model, stored_settings
 from titrant.core.choices import Algo
-from titrant.core.files import write_json
+from titrant.core.files import fingerprint, write_json
 from titrant.core.progress import log
 from titrant.core.ragged import whole_runs
 from titrant.core.rules import SPLITS
+from titrant.core.run import Run
 from titrant.evaluation.behaviour import calibrated
 from titrant.evaluation.cloning import cloning_metrics
 from titrant.evaluation.estimates import LOGGED, RECOMMENDED, Evaluator
@@ -25,6 +28,7 @@ from titrant.study.train import Trainer
 from titrant.study.truth import true_performances
 from titrant.tensors.dataset import Dataset
 from titrant.tensors.states import Policy, action_probabilities
+from titrant.tensors.store import content_digest
 
 BASELINES: dict[str, Policy] = {
     "never": never_treat,
@@ -57,6 +61,13 @@ def stored_policies(trainer: Trainer) -> tuple[dict[str, Model], list[str]]:
 def evaluate(trainer: Trainer, models_by_seed: Sequence[Mapping[str, Model]], stale: list[str]) -> dict[str, Any]:
     """Write and return the results. They are the first seed's; the other seeds show how far training moves them."""
     dataset, config = trainer.dataset, trainer.config
+    trained = [{name: model.folder.name for name, model in models.items()} for models in models_by_seed]
+    settings = config.model_dump(mode="json", exclude={"vars", "report"})
+    inputs = fingerprint(
+        version("titrant"), dataset.digest, content_digest(dataset.decisions), dataset.groups, trained, stale, settings
+    )
+    if (earlier := _stored_results(trainer.run)).get("inputs") == inputs:
+        return earlier
     models = dict(sorted(models_by_seed[0].items()))
     policies: dict[str, Policy] = {**models, **BASELINES}
     probabilities = recommendations(dataset, policies)
@@ -82,8 +93,9 @@ def evaluate(trainer: Trainer, models_by_seed: Sequence[Mapping[str, Model]], st
         "behaviour_model": calibration,
         "safety": {name: audit(dataset, each) for name, each in {LOGGED: None, **probabilities}.items()},
         "truth": true_performances(dataset, policies, config),
-        "models": {name: model.folder.name for name, model in models.items()},
+        "models": dict(sorted(trained[0].items())),
         "settings": config.model_dump(mode="json"),
+        "inputs": inputs,
     }
     write_recommendations(trainer.run.recommendations, dataset, probabilities, state_values)
     write_json(trainer.run.results, results)
@@ -137,6 +149,13 @@ def estimated_values(trainer: Trainer, probabilities: Mapping[str, np.ndarray]) 
 def recommended(values: list[dict[str, Any]]) -> dict[str, dict[str, Any]]:
     """Return the recommended estimator's entry for each policy."""
     return {entry["policy"]: entry for entry in values if entry["estimator"] == RECOMMENDED}
+
+
+def _stored_results(run: Run) -> dict[str, Any]:
+    try:
+        return json.loads(run.results.read_bytes()) if run.recommendations.exists() else {}
+    except (FileNotFoundError, ValueError):
+        return {}
 
 
 def _values_by_seed(

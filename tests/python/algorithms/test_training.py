@@ -12,6 +12,7 @@ from titrant.algorithms.batch import shuffled_batches
 from titrant.algorithms.bc import Cloning
 from titrant.algorithms.cql import ConservativeQLearning
 from titrant.algorithms.iql import ImplicitQLearning
+from titrant.algorithms.models import greedy_actions
 from titrant.core.choices import Algo, Discount, EncoderName
 from titrant.core.config import StudyConfig, Training
 from titrant.core.run import Run
@@ -117,3 +118,14 @@ def test_losses_against_hand_arithmetic():
     for q_taken, value_loss in [(2.5, 0.8 * 4), (-1.5, 0.2 * 4)]:
         labels |= {"q_taken": torch.tensor([q_taken]), "weight": torch.tensor([3.0])}
         assert ImplicitQLearning(0.8, 3).loss(outputs, labels).item() == pytest.approx(9 + value_loss + 3 * np.log(2))
+
+
+def test_rql_weighs_value_against_rarity_and_never_risks_hypoglycaemia():
+    states = replace(random_dataset().states, rate=np.array([4.0, 4, 4, 0]), glucose_mg_dl=np.array([150, 99, 69, 69]))
+    # Each unit more is worth 0.1. The clinicians maintain, or raise by 1 in a quarter of cases and by 5 in 1 of 10,000.
+    seen = torch.full((4, 16), 1e-12).index_put(
+        (torch.arange(4)[:, None], torch.tensor([0, 10, 15])), torch.tensor([0.75, 0.25, 1e-4])
+    )
+    outputs = {"coefficients": torch.tensor([[0, 0, 0, 0.3, 0, 0]]).expand(4, -1), "behaviour": seen.log()}
+    chosen = [greedy_actions(outputs, states, slice(None), caution).tolist() for caution in (0, 0.02, 1)]
+    assert chosen == [[15, 0, 1, 0], [10, 0, 1, 0], [0, 0, 1, 0]]

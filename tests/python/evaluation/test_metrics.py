@@ -2,14 +2,15 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy import stats
+from scipy import special, stats
 
 from made_up import random_dataset
 from titrant import TitrantError
 from titrant.core.choices import Discount
 from titrant.core.config import Discounts
+from titrant.evaluation.behaviour import calibrated
 from titrant.evaluation.cloning import cloning_metrics
-from titrant.evaluation.intervals import Bootstrap, Estimate
+from titrant.evaluation.intervals import Bootstrap, Estimate, weighted_mean
 from titrant.evaluation.returns import observed_returns
 from titrant.tensors.states import action_probabilities, certain
 
@@ -40,8 +41,24 @@ def test_the_interval_of_a_mean_is_the_textbook_one():
     dataset = random_dataset(patients=3000, events_per_patient=1)
     rows = np.flatnonzero(dataset.in_split("test") & dataset.states.is_first)
     values = dataset.decisions["reward"][rows]
-    interval = Bootstrap(dataset, 4000, 0).interval(Estimate.of_mean(dataset, rows, values))
-    assert interval == pytest.approx(stats.norm.interval(0.9, values.mean(), stats.sem(values)), abs=0.007)
+    bootstrap = Bootstrap(dataset, 4000, 0)
+    resampled = weighted_mean(bootstrap.copies(rows), np.ones(len(rows)), values)[1:]
+    linearised = values.mean() + bootstrap.shifts(rows, (values - values.mean()) / len(rows))
+    for draws in (resampled, linearised):
+        _, *interval = Estimate(values.mean(), draws, len(rows)).summary().values()
+        assert interval == pytest.approx(stats.norm.interval(0.9, values.mean(), stats.sem(values)), abs=0.007)
+
+
+def test_temperature_scaling_undoes_overconfidence():
+    dataset, random = random_dataset(patients=3000, events_per_patient=1), np.random.default_rng(0)
+    logits = np.where(dataset.states.possible, random.normal(0, 2, (len(dataset), 16)), -np.inf)
+    action = (logits + random.gumbel(size=logits.shape)).argmax(axis=1)
+    probabilities, report = calibrated(
+        replace(dataset, decisions=dataset.decisions | {"action_id": action}), 3 * logits
+    )
+    assert report["temperature"] == pytest.approx(3, rel=0.05)
+    assert report["calibration_error"] < 0.03
+    assert probabilities == pytest.approx(special.softmax(logits, axis=1), abs=0.03)
 
 
 def test_weight_on_an_impossible_action_goes_to_maintain():

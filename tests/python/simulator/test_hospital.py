@@ -4,12 +4,13 @@ import gzip
 from dataclasses import replace
 
 import duckdb
+import gymnasium
 import numpy as np
 import pytest
 import torch
 
 import titrant
-from titrant.core.choices import Algo, Discount
+from titrant.core.choices import Algo, Discount, EncoderName
 from titrant.core.config import Discounts, StudyConfig, Training
 from titrant.core.run import Run
 from titrant.evaluation.cloning import cloning_metrics
@@ -118,6 +119,34 @@ def test_a_live_state_equals_the_exported_one_and_a_model_answers_both_alike(sim
         compared, capped = compared + len(rows), capped + int((stored.length == 400).sum())
     assert compared > 1000
     assert capped > 50
+
+
+@pytest.mark.parametrize("encoder", EncoderName)
+def test_a_trained_policy_plays_in_the_environment(dataset, tmp_path, encoder):
+    few = replace(
+        dataset,
+        decisions={name: column[dataset.decisions["patient"] < 40] for name, column in dataset.decisions.items()},
+    )
+    model = Trainer(Run(tmp_path), few, StudyConfig(training=Training(encoder=encoder, epochs=1))).policy(
+        Algo.BC, Discount.SMDP
+    )
+    beds, ended = gymnasium.make_vec("titrant/InsulinICU-v0", 8), 0
+    _, info = beds.reset(seed=0)
+    for _ in range(60):
+        actions = beds.unwrapped.act(model)
+        assert info["action_mask"][np.arange(8), actions].all()
+        _, _, has_ended, _, info = beds.step(actions)
+        ended += has_ended.sum()
+    assert ended > 8
+
+
+def test_a_model_that_missed_a_decision_says_so(dataset, tmp_path):
+    model = Trainer(Run(tmp_path), dataset, StudyConfig(training=Training(epochs=1))).policy(Algo.BC, Discount.SMDP)
+    env = gymnasium.make("titrant/InsulinICU-v0")
+    env.reset(seed=3)
+    env.step(0)
+    with pytest.raises(titrant.TitrantError, match="every decision of a stay"):
+        env.unwrapped.act(model)
 
 
 def test_a_rollout_s_return_is_the_quantity_that_the_warehouse_observes(simulated, dataset):

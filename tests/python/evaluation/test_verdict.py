@@ -1,0 +1,45 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from titrant.core.config import Support
+from titrant.evaluation.intervals import Estimate
+from titrant.evaluation.verdict import Evidence, best_supported, objections
+
+
+def estimate(value, seed=0, episodes=200, **rest):
+    return Estimate(value, np.random.default_rng(seed).normal(value, 0.1, 1000), episodes, **rest)
+
+
+SOUND = Evidence(
+    {"fqe": estimate(2), "wdr": estimate(2.2, 1)}, {"fqe": estimate(1), "wis": estimate(1.1, 1)}, 0.1, 0.08
+)
+
+
+@pytest.mark.parametrize(
+    ("changes", "objection"),
+    [
+        ({}, None),
+        ({"estimates": {"fqe": estimate(2), "wdr": estimate(9, 1, episodes=3)}}, None),
+        ({"estimates": {"fqe": estimate(2), "wdr": estimate(2.6, 1)}}, "wdr disagrees"),
+        ({"estimates": {"fqe": estimate(2, episodes=49)}}, "its effective sample size is 49"),
+        ({"estimates": {"fqe": estimate(2, extrapolation=0.6)}}, "it extrapolates beyond the records"),
+        ({"estimates": {"fqe": estimate(np.nan)}}, "no test episode can define it"),
+        ({"logged": {"fqe": estimate(1), "wis": estimate(1.6, 1)}}, "FQE misses the observed return"),
+        ({"rare_action_share": 0.6}, "60% of its actions are rare in the records"),
+        ({"unlabelled_change_share": 0.2}, "20% of steps have an unlabelled change"),
+    ],
+)
+def test_each_check_alone_makes_an_estimate_unsupported(changes, objection):
+    evidence = replace(SOUND, **changes)
+    assert objections("fqe", evidence.estimates["fqe"], evidence, Support()) == ([objection] if objection else [])
+
+
+def test_only_a_supported_and_clear_gain_wins():
+    entries = [
+        {"policy": policy, "value": value, "supported": supported, "difference_from_logged": {"low": low}}
+        for policy, value, supported, low in [("wild", 9, False, 5), ("unsure", 3, True, -0.1), ("sound", 2, True, 0.1)]
+    ]
+    assert best_supported(entries) == "sound"
+    assert best_supported(entries[:2]) is None
