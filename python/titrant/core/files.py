@@ -1,11 +1,17 @@
 """Writing outputs so that a kill or a full disk leaves the last good one."""
 
+import errno
 import hashlib
 import json
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+
+from titrant.core.errors import TitrantError
+
+_NO_ROOM = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG}
 
 
 @contextmanager
@@ -14,8 +20,16 @@ def replacing(path: Path) -> Iterator[Path]:
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{path.name}.partial")
     try:
+        scratch.unlink(missing_ok=True)  # A killed process leaves its own.
         yield scratch
+        # A network disk may report that it is full only now, and a crash must not leave a name with no content.
+        with scratch.open("rb+") as file:
+            os.fsync(file.fileno())
         scratch.replace(path)
+    except OSError as error:
+        if error.errno not in _NO_ROOM:
+            raise
+        raise TitrantError(f"Cannot write {path}: {os.strerror(error.errno)}.") from None
     finally:
         scratch.unlink(missing_ok=True)
 
