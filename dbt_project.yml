@@ -12,6 +12,12 @@ vars:
   # Each name under `default` is a var. Set it with --vars, which wins over either preset. See docs/dataset.md.
   presets:
     default:
+      # A study of one's own. See docs/own-study.md.
+      episode_filter: ""  # a SQL condition on the columns of `episodes`
+      split_by: chance  # or anchor_year_group
+      first_test_year: 2017
+      features: paper  # or extended
+
       # Events
       missing_value_marker: 999999
       min_glucose_mg_dl: 10
@@ -106,6 +112,9 @@ seeds:
   titrant:
     items:
       +column_types: {itemid: bigint, value_factor: double, value_divisor: double}
+    extended:
+      extended_items:
+        +column_types: {itemid: bigint, value_factor: double, value_divisor: double}
     feeds:
       +column_types: {itemid: bigint, carbs_g: double, protein_g: double}
     units:

@@ -27,6 +27,15 @@
     {{ return(value) }}
 {% endmacro %}
 
+{% macro chosen_option(name, options) %}
+    {% if rule(name) not in options %}
+        {{ exceptions.raise_compiler_error(
+            "The var `" ~ name ~ "` must be " ~ options | join(' or ') ~ ", not '" ~ rule(name) ~ "'."
+        ) }}
+    {% endif %}
+    {{ return(rule(name)) }}
+{% endmacro %}
+
 {% macro kind_of_value(value) %}
     {% if value is boolean %}
         {{ return('true or false') }}

@@ -10,7 +10,7 @@
         )
         limit 10
     {%- endset -%}
-    {%- set lines = run_query(first_lines).columns['line'].values() -%}
+    {%- set lines = run_query(first_lines).columns['line'].values() | list -%}
     {%- set header, first_row = (lines | select | list + ['', ''])[:2] -%}
     {%- set names = csv_fields(header | lower) -%}
     {#- If every line were rejected, DuckDB would hold them all in memory before the build could stop. -#}

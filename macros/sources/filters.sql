@@ -19,9 +19,10 @@
 {%- endmacro %}
 
 
+{# The extended items are always read, so that a change of the var `features` opens no file. #}
 {% macro may_be_wanted_item() -%}
     {%- set wanted -%}
-        select items.itemid from {{ ref('items') }} as items
+        select items.itemid from ({{ seed_rows('items', extended=true) }}) as items
         union all
         select feeds.itemid from {{ ref('feeds') }} as feeds
     {%- endset -%}

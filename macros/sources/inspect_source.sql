@@ -10,7 +10,7 @@
         {%- do refuse_input(file.name ~ ' ' ~ why_no_header(file.header) ~ '.') -%}
     {%- elif missing -%}
         {%- do refuse_input(file.name ~ ' has no column ' ~ missing | join(', ') ~ '.') -%}
-    {%- elif file.has_ragged_start -%}
+    {%- elif file.get('has_ragged_start') -%}
         {%- do refuse_input(file.name ~ ' has a header and rows with different numbers of fields.') -%}
     {%- endif -%}
     {%- for column in file.columns if file.header.count(column) > 1 -%}

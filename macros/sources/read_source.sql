@@ -15,6 +15,8 @@
             {%- endfor %}
             {{ quoted_text(file.name) }} as source_file
         from {{ parquet_scan(file) if file.format == 'parquet' else csv_scan(file) }}
+        -- A spreadsheet saves an empty row as commas.
+        where {{ file.columns | join(' is not null or ') }} is not null
     {%- else -%}
         select * from {{ relation }}
     {%- endif -%}

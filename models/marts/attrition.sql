@@ -51,3 +51,13 @@ from {{ ref('int_insulin_runs') }}
     from checks
     where failed_exclusion is null or failed_exclusion > {{ loop.index0 }}
 {% endfor %}
+{% if rule('episode_filter') %}
+    union all
+    select
+        {{ 5 + exclusions | length }} as step,
+        'after the episode filter' as description,
+        count(distinct subject_id) as patients,
+        count(*) as episodes,
+        cast(coalesce(sum(decisions), 0) as bigint) as decisions
+    from {{ ref('int_study_episodes') }}
+{% endif %}

@@ -1,6 +1,6 @@
 models:
   - name: attrition
-    description: One row per step of the CONSORT diagram, with what is left after it.
+    description: One row per step of the CONSORT diagram, with what is left after it. An episode filter adds a last step.
     columns:
       - name: step
         description: The step's place in the diagram, from 1.

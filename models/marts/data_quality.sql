@@ -30,8 +30,17 @@ with counts as (
         'no episode' as effect,
         1 as row_count
     from {{ ref('int_insulin_runs') }} as runs
-    left join {{ ref('episodes') }} as episodes on runs.episode_id = episodes.episode_id
+    left join {{ ref('int_episodes') }} as episodes on runs.episode_id = episodes.episode_id
     where episodes.episode_id is null
+    union all
+    select
+        'inputevents' as source_table,
+        'episode does not meet the episode filter' as reason,
+        'no episode' as effect,
+        1 as row_count
+    from {{ ref('int_episodes') }} as episodes
+    left join {{ ref('int_study_episodes') }} as study on episodes.episode_id = study.episode_id
+    where study.episode_id is null
 )
 
 select

@@ -18,15 +18,9 @@ select
     transitions.unlabelled_change,
     transitions.is_evaluation_start,
     coalesce(boluses.bolus_units, 0) as bolus_in_window_units,
-    cast(year(transitions.decision_time) - patients.birth_year as int) as age_years,
-    patients.is_female,
-    coalesce(
-        weights.weight_kg,
-        case
-            when patients.is_female then {{ rule('default_female_weight_kg') }}
-            else {{ rule('default_male_weight_kg') }}
-        end
-    ) as weight_kg,
+    demographics.age_years,
+    demographics.is_female,
+    demographics.weight_kg,
     {% for suffix, since in [('', 'decision_time'), ('_after_episode', 'last_decision_time')] %}
         {% for days in rule('survival_days') | map('int') | unique %}
             {{ is_alive('patients.death_time', 'transitions.' ~ since, days) }} as alive_{{ days }}d{{ suffix }},
@@ -34,8 +28,9 @@ select
     {% endfor %}
     splits.split
 from {{ ref('int_transitions') }} as transitions
+inner join {{ ref('int_study_episodes') }} as study on transitions.episode_id = study.episode_id
 inner join {{ ref('int_rewards') }} as rewards on transitions.decision_id = rewards.decision_id
 inner join {{ ref('int_patients') }} as patients on transitions.subject_id = patients.subject_id
 inner join {{ ref('int_splits') }} as splits on transitions.subject_id = splits.subject_id
-left join {{ ref('int_decision_weights') }} as weights on transitions.decision_id = weights.decision_id
+inner join {{ ref('int_decision_demographics') }} as demographics on transitions.decision_id = demographics.decision_id
 left join {{ ref('int_window_boluses') }} as boluses on transitions.decision_id = boluses.decision_id

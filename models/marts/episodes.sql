@@ -1,61 +1,27 @@
--- One row per episode: a run of insulin, widened on both sides, that holds at least one decision.
-with decided as (
-    select
-        episode_id,
-        split,
-        count(*) as decisions,
-        min(decision_time) as first_decision_time,
-        max(decision_time) as last_decision_time,
-        min(age_years) as age_years,
-        min_by(weight_kg, step) as weight_kg
-    from {{ ref('decisions') }}
-    group by episode_id, split
-),
-
-care_units as (
-    select
-        stay_id,
-        min(first_careunit) as care_unit
-    from {{ ref('stg_icu_stays') }}
-    group by stay_id
-),
-
-diagnosed as (
-    select
-        hadm_id,
-        bool_or(condition_name in ('diabetes_uncomplicated', 'diabetes_complicated')) as has_diabetes,
-        bool_or(not is_comorbidity) as has_crisis
-    from {{ ref('int_diagnosed_conditions') }}
-    group by hadm_id
-)
-
+-- One row per episode of the study, with its split.
 select
-    runs.episode_id,
-    runs.subject_id,
-    runs.hadm_id,
-    runs.stay_id,
-    decided.split,
-    runs.starts_at,
-    runs.ends_at,
-    runs.insulin_starts_at,
-    runs.insulin_ends_at,
-    decided.first_decision_time,
-    decided.last_decision_time,
-    decided.decisions,
-    endings.end_reason,
-    care_units.care_unit,
-    patients.anchor_year_group,
-    decided.age_years,
-    patients.is_female,
-    decided.weight_kg,
-    coalesce(admissions.ethnicity, 'Other / Unknown') as ethnicity,
-    coalesce(admissions.is_elective, false) as is_elective,
-    coalesce(diagnosed.has_diabetes, false) as has_diabetes,
-    coalesce(diagnosed.has_crisis, false) as has_ketoacidosis_or_hyperosmolar_state
-from {{ ref('int_insulin_runs') }} as runs
-inner join decided on runs.episode_id = decided.episode_id
-inner join {{ ref('int_patients') }} as patients on runs.subject_id = patients.subject_id
-inner join {{ ref('int_episode_endings') }} as endings on runs.episode_id = endings.episode_id
-left join care_units on runs.stay_id = care_units.stay_id
-left join {{ ref('int_admissions') }} as admissions on runs.hadm_id = admissions.hadm_id
-left join diagnosed on runs.hadm_id = diagnosed.hadm_id
+    episodes.episode_id,
+    episodes.subject_id,
+    episodes.hadm_id,
+    episodes.stay_id,
+    splits.split,
+    episodes.starts_at,
+    episodes.ends_at,
+    episodes.insulin_starts_at,
+    episodes.insulin_ends_at,
+    episodes.first_decision_time,
+    episodes.last_decision_time,
+    episodes.decisions,
+    episodes.end_reason,
+    episodes.care_unit,
+    episodes.anchor_year_group,
+    episodes.age_years,
+    episodes.is_female,
+    episodes.weight_kg,
+    episodes.ethnicity,
+    episodes.is_elective,
+    episodes.has_diabetes,
+    episodes.has_ketoacidosis_or_hyperosmolar_state
+from {{ ref('int_episodes') }} as episodes
+inner join {{ ref('int_study_episodes') }} as study on episodes.episode_id = study.episode_id
+inner join {{ ref('int_splits') }} as splits on episodes.subject_id = splits.subject_id

@@ -2,7 +2,7 @@ models:
   - name: episodes
     description: >-
       One row per episode: a run of insulin infusion, widened by 24 hours on both sides, that holds at least one
-      decision (Insulin4RL, section 3.2).
+      decision (Insulin4RL, section 3.2) and meets the var `episode_filter`.
     columns:
       - name: episode_id
         description: '{{ doc("episode_id") }}'

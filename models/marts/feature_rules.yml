@@ -1,6 +1,6 @@
 models:
   - name: feature_rules
-    description: One row per feature, with every rule that turns its events into part of a state.
+    description: One row per feature that the var `features` chooses, with every rule that turns its events into part of a state.
     columns:
       - name: code
         description: '{{ doc("feature_code") }}'

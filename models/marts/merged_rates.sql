@@ -48,4 +48,4 @@ select
     running_totals.event_time,
     cast(running_totals.rate as double) as rate
 from running_totals
-inner join {{ ref('features') }} as features on running_totals.feature_code = features.code
+inner join {{ ref('int_features') }} as features on running_totals.feature_code = features.code

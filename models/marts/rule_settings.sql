@@ -12,8 +12,9 @@ select
     'reward_is_discounted' as name,
     '{{ (rule("reward") != "survival_28d") | string | lower }}' as value
 {% for name in var('presets')['default'] %}
+    {% set value = rule(name) %}
     union all
     select
         '{{ name }}' as name,
-        '{{ rule(name) | replace("'", "''") if rule(name) is string else rule(name) | string | lower }}' as value
+        '{{ value | replace("'", "''") if value is string else value | string | lower }}' as value  -- noqa: LT05
 {% endfor %}

@@ -4,7 +4,7 @@
 {% set high = rule('severe_hyperglycaemia_mg_dl') %}
 
 with concerns as (
-    select * from (
+    select listed.* from (
         values
         ('starts insulin below {{ low }} mg/dL', null, {{ low }}, false, 'increase'),
         ('raises insulin below {{ low }} mg/dL', null, {{ low }}, true, 'increase'),

@@ -31,4 +31,6 @@ models:
       - name: patientweight
         description: The weight recorded with the order, in kg.
       - name: is_wanted_item
-        description: Whether the item is in the items or feeds seed. Other rows serve only for their weight.
+        description: >-
+          Whether the item is in a seed of items or feeds. Other rows serve only for their weight, and keep only their
+          patient, stay, item, start and status beside it.

@@ -1,6 +1,10 @@
 -- One row per steroid prescription line of a patient who was given insulin.
 with source_rows as (
     {{ read_source(source('mimic', 'prescriptions')) }}
+),
+
+steroids as (
+    {{ seed_rows('steroids', extended=true) }}
 )
 
 select
@@ -10,5 +14,5 @@ select
     {{ as_text('route') }} as route
 from source_rows
 where
-    {{ is_among('lower(drug)', 'select steroids.drug from ' ~ ref('steroids') ~ ' as steroids') }}
+    {{ is_among('lower(trim(drug))', 'select steroids.drug from steroids') }}
     and {{ may_be_insulin_patient() }}

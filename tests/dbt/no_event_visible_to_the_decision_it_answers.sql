@@ -9,7 +9,7 @@ insulin as (
         event_time,
         visible_at
     from {{ ref('events') }}
-    where feature = 'Regular Insulin rate' or ({{ rule('hide_insulin_bolus') }} and feature = 'Regular Insulin bolus')
+    where feature = 'Regular Insulin rate' or ({{ rule('hide_insulin_bolus') }} and feature like '%Insulin% bolus')
 ),
 
 answers as (

@@ -1,5 +1,6 @@
 -- One row per decision, with the reward that the var `reward` chooses.
 {% set points = 24 %}
+{% set is_hourly = rule('reward') in ('magni_per_hour', 'guideline_band') %}
 
 with steps as (
     select
@@ -9,13 +10,13 @@ with steps as (
     from {{ ref('int_transitions') }} as transitions
     inner join {{ ref('int_episode_endings') }} as endings on transitions.episode_id = endings.episode_id
     inner join {{ ref('int_patients') }} as patients on transitions.subject_id = patients.subject_id
-)
+){{ ',' if is_hourly }}
 
-{% if rule('reward') in ('magni_per_hour', 'guideline_band') %}
-    , shares as (
+{% if is_hourly %}
+    shares as (
         {% for point in range(points) %}
             {{ 'union all' if not loop.first }}
-            select cast({{ point }} + 0.5 as double) / {{ points }} as share
+            select cast({{ point }} + 0.5 as double) / {{ points }} as share_of_gap
         {% endfor %}
     ),
 
@@ -34,7 +35,7 @@ with steps as (
             counted.is_terminal,
             counted.counted_minutes,
             counted.glucose_mg_dl + (counted.next_glucose_mg_dl - counted.glucose_mg_dl)
-            * shares.share * counted.counted_minutes / counted.sojourn_minutes as glucose_mg_dl
+            * shares.share_of_gap * counted.counted_minutes / counted.sojourn_minutes as glucose_mg_dl
         from counted
         cross join shares
     )

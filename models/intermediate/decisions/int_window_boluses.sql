@@ -9,8 +9,8 @@ insulin_boluses as (
         boluses.event_time,
         boluses.raw_value
     from {{ ref('int_boluses') }} as boluses
-    inner join {{ ref('features') }} as features on boluses.feature_code = features.code
-    where features.feature = 'Regular Insulin bolus'
+    inner join {{ ref('int_features') }} as features on boluses.feature_code = features.code
+    where features.feature in ('Regular Insulin bolus', 'Regular Insulin_SC bolus')
 ),
 
 boluses_in_windows as (

@@ -7,8 +7,9 @@ with chart_items as (
         features.code as feature_code,
         {{ is_glucose('items.concept') }} as is_glucose,
         items.concept = 'Bedside Glucose' as is_bedside_glucose
-    from {{ ref('items') }} as items
-    left join {{ ref('features') }} as features on items.concept = features.feature and features.kind = 'measurement'
+    from {{ ref('int_items') }} as items
+    left join {{ ref('int_features') }} as features
+        on items.concept = features.feature and features.kind = 'measurement'
     where items.source = 'chartevents'
 )
 

@@ -8,9 +8,10 @@ select
     kind,
     unit,
     -- Anything given since the window opened is the answer to the check, so the check must not see it.
-    case feature
-        when 'Regular Insulin rate' then {{ own_action_delay }}
-        when 'Regular Insulin bolus' then {{ own_action_delay if rule('hide_insulin_bolus') else 0 }}
+    case
+        when feature = 'Regular Insulin rate' then {{ own_action_delay }}
+        when feature = 'Regular Insulin bolus' or category = 'Insulin'
+            then {{ own_action_delay if rule('hide_insulin_bolus') else 0 }}
         else 0
     end as delay_minutes,
     -- A bedside reading is known at once, however late it is typed in.
@@ -19,4 +20,4 @@ select
     ) as waits_for_storetime,
     kind in ('rate', 'bolus') as clips_outliers,
     case when feature = 'Bedside Glucose' then {{ rule('top_rank_glucose_readings') }} else 1 end as top_rank_count
-from {{ ref('features') }}
+from {{ ref('int_features') }}

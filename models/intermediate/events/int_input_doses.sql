@@ -40,6 +40,7 @@ converted as (
             = features.is_continuous
             and coalesce(inputs.ordercategoryname = '12-Parenteral Nutrition', false)
             = features.is_in_parenteral_nutrition
+            and coalesce(inputs.ordercategoryname = '06-Insulin (Non IV)', false) = features.is_subcutaneous
     left join {{ ref('units') }} as units
         on
             lower(trim(inputs.amountuom)) = units.unit

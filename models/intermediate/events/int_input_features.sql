@@ -7,7 +7,7 @@ with concepts as (
         concept,
         cast(null as string) as per_unit,
         cast(1 as double) as amount_factor
-    from {{ ref('items') }}
+    from {{ ref('int_items') }}
     where source = 'inputevents'
     {% for nutrient in ['carbs', 'protein'] %}
         union all
@@ -34,14 +34,20 @@ ways_of_giving as (
         concepts.amount_factor,
         continuous.is_true as is_continuous,
         parenteral.is_true as is_in_parenteral_nutrition,
+        subcutaneous.is_true as is_subcutaneous,
         -- Insulin in a nutrition bag is not titrated against glucose, so it must never make a label.
         case
             when concepts.itemid = {{ var('insulin_itemid') }} and parenteral.is_true then 'Insulin (TPN)'
+            {% if has_extended_features() %}
+                when concepts.itemid = {{ var('insulin_itemid') }} and subcutaneous.is_true and not continuous.is_true
+                    then 'Regular Insulin_SC'
+            {% endif %}
             else concepts.concept
         end as concept
     from concepts
     cross join either as continuous
     cross join either as parenteral
+    cross join either as subcutaneous
 ),
 
 features as (
@@ -51,13 +57,14 @@ features as (
         kind,
         unit = 'given = 1' as ignores_amount,
         replace(unit, '/h', '') as amount_unit
-    from {{ ref('features') }}
+    from {{ ref('int_features') }}
 )
 
 select
     ways.itemid,
     ways.is_continuous,
     ways.is_in_parenteral_nutrition,
+    ways.is_subcutaneous,
     ways.concept,
     features.code as feature_code,
     features.kind = 'rate' as is_rate,
@@ -66,7 +73,8 @@ select
     units.size as unit_size,
     ways.amount_factor,
     row_number() over (
-        partition by ways.itemid, ways.is_continuous, ways.is_in_parenteral_nutrition order by ways.concept
+        partition by ways.itemid, ways.is_continuous, ways.is_in_parenteral_nutrition, ways.is_subcutaneous
+        order by ways.concept
     ) = 1 as is_first_feature
 from ways_of_giving as ways
 left join features

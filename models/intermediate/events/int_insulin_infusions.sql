@@ -8,5 +8,5 @@ select
     doses.starttime,
     doses.endtime
 from {{ ref('int_input_doses') }} as doses
-inner join {{ ref('features') }} as features on doses.feature_code = features.code
+inner join {{ ref('int_features') }} as features on doses.feature_code = features.code
 where doses.left_out_reason is null and features.feature = 'Regular Insulin rate'

@@ -12,7 +12,7 @@ with percentiles as (
             when 'bolus' then {{ rule('bolus_upper_percentile') }}
             when 'rate' then {{ rule('rate_upper_percentile') }}
         end as upper_percentile
-    from {{ ref('features') }}
+    from {{ ref('int_features') }}
     -- Extreme glucose readings are the events that matter most for safety.
     where {{ rule('trim_outliers') }} and ({{ rule('trim_glucose') }} or not {{ is_glucose('feature') }})
 ),

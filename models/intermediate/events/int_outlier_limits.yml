@@ -19,7 +19,7 @@ unit_tests:
           select 2, 40, 5000
       - input: ref('int_splits')
         rows: [{subject_id: 1, split: train}, {subject_id: 2, split: test}]
-      - input: ref('features')
+      - input: ref('int_features')
         rows:
           - {code: 19, feature: Bedside Glucose, kind: measurement}
           - {code: 40, feature: Creatinine, kind: measurement}

@@ -8,4 +8,5 @@ select
     count({{ exact('dose_given') }}) as numeric_rows,
     count(dose_given) - count({{ exact('dose_given') }}) as text_rows
 from {{ ref('stg_emar_details') }}
+where emar_id in (select records.emar_id from {{ ref('int_steroid_records') }} as records)
 group by subject_id, emar_id, parent_field_ordinal

@@ -1,7 +1,7 @@
 models:
   - name: int_steroid_doses
     description: >-
-      One row per record of dexamethasone, methylprednisolone, prednisone or prednisolone on the medication chart.
+      One row per record of a steroid on the medication chart, with its dose.
     columns:
       - name: raw_value
         description: The sum of the administration's parts, in mg.

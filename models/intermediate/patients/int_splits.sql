@@ -1,7 +1,9 @@
 {{ config(materialized='table') }}
 
 -- One row per patient to split, dealt into train, validation and test within groups of the same sex and outcome.
-{% set held_out_percent = rule('validation_percent') + rule('test_percent') %}
+{% set by_year = chosen_option('split_by', ['chance', 'anchor_year_group']) == 'anchor_year_group' %}
+{% set test_percent = 0 if by_year else rule('test_percent') %}
+{% set held_out_percent = rule('validation_percent') + test_percent %}
 {% if not 0 < held_out_percent < 100 %}
     {{ exceptions.raise_compiler_error('`validation_percent` and `test_percent` must add up to between 0 and 100.') }}
 {% endif %}
@@ -12,9 +14,19 @@ with candidates as (
         select subject_id from {{ ref('int_glucose_readings') }}
         where episode_id is not null and ({{ rule('keep_checks_before_first_infusion') }} or follows_first_infusion)
     {% else %}
-        select subject_id from {{ ref('int_action_labels') }}
-        where no_decision_reason is null
+        select subject_id from {{ ref('int_study_episodes') }}
     {% endif %}
+),
+
+patients as (
+    select
+        *,
+        -- A group is written '2017 - 2019'.
+        {{ by_year | lower }}
+        and coalesce(try_cast(left(anchor_year_group, 4) as int) >= {{ rule('first_test_year') }}, false)
+            as is_of_test_years
+    from {{ ref('int_patients') }}
+    where subject_id in (select candidates.subject_id from candidates)
 ),
 
 shuffled as (
@@ -25,8 +37,8 @@ shuffled as (
             order by
                 is_female, death_time is null, md5(concat('{{ rule("split_seed") }}:', cast(subject_id as string)))
         ) as place
-    from {{ ref('int_patients') }}
-    where subject_id in (select candidates.subject_id from candidates)
+    from patients
+    where not is_of_test_years
 ),
 
 -- Holding out every fifth patient down one list gives each group, and the whole, its share to within a patient.
@@ -43,9 +55,15 @@ select
     case
         when held_out_so_far = held_out_before then 'train'
         when
-            floor(held_out_so_far * {{ rule('test_percent') }} / {{ held_out_percent }})
-            = floor(held_out_before * {{ rule('test_percent') }} / {{ held_out_percent }})
+            floor(held_out_so_far * {{ test_percent }} / {{ held_out_percent }})
+            = floor(held_out_before * {{ test_percent }} / {{ held_out_percent }})
             then 'validation'
         else 'test'
     end as split
 from dealt
+union all
+select
+    subject_id,
+    'test' as split
+from patients
+where is_of_test_years

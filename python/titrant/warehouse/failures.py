@@ -9,21 +9,30 @@ import duckdb
 from titrant.core.errors import TitrantError
 from titrant.core.rules import SPLITS
 from titrant.warehouse.dbt import NodeResult
+from titrant.warehouse.episode_filter import BAD_FILTER
 
+_ENOUGH_PATIENTS = 10
 _BAD_INPUT = re.compile(r"Bad input: (.*)")
 _MIXED_LINE_ENDINGS = re.compile(r"state machine reached an invalid state.*?file = ([^\n]*)", re.DOTALL)
 # Other kinds of DuckDB error, such as a failed conversion, can quote a value.
 _ERROR_WITHOUT_DATA = re.compile(r"(?:IO|Out of Memory|Binder|Parser|Catalog|TransactionContext|FATAL) Error: .*")
 
 
+def why_unreadable(error: str) -> str | None:
+    """Return what is wrong with a source file, if that is what an error of dbt or DuckDB is about."""
+    if found := _BAD_INPUT.search(error):
+        return found[1]
+    if found := _MIXED_LINE_ENDINGS.search(error):
+        return f"{Path(found[1]).name} is not valid CSV. It may mix Windows and Unix line endings."
+    return None
+
+
 def stop_on_unreadable_source(results: Sequence[NodeResult], log: Path) -> None:
     for result in results:
         if result.status != "error":
             continue
-        if found := _BAD_INPUT.search(result.message):
-            raise TitrantError(found[1])
-        if found := _MIXED_LINE_ENDINGS.search(result.message):
-            raise TitrantError(f"{Path(found[1]).name} is not valid CSV. It may mix Windows and Unix line endings.")
+        if cause := why_unreadable(result.message):
+            raise TitrantError(cause)
         if result.source_tables:
             raise TitrantError(f"The {result.source_tables[0]} table could not be loaded. {_cause(result)}See {log}.")
 
@@ -31,13 +40,21 @@ def stop_on_unreadable_source(results: Sequence[NodeResult], log: Path) -> None:
 def stop_on_small_cohort(database: Path) -> None:
     """Refuse a cohort that nothing can be learnt from. A build that failed before `decisions` is left to its error."""
     with duckdb.connect(database) as connection:
-        if not connection.sql("from duckdb_tables() where table_name = 'decisions'").fetchall():
+        if len(connection.sql("from duckdb_tables() where table_name in ('decisions', 'rule_settings')")) < 2:
             return
         [(patients, splits)] = connection.sql(
             "select count(distinct subject_id), count(distinct split) from decisions"
         ).fetchall()
+        settings = dict(connection.sql("select name, value from rule_settings").fetchall())
+    if splits < len(SPLITS) and settings["episode_filter"] and patients < _ENOUGH_PATIENTS:
+        raise TitrantError(f"The var episode_filter leaves too few patients to split: {patients}. Ten are enough.")
     if not patients:
         raise TitrantError("The cohort is empty: no patient has an insulin infusion with a glucose check.")
+    if splits < len(SPLITS) and settings["split_by"] == "anchor_year_group":
+        raise TitrantError(
+            f"The split by anchor_year_group needs patients of first_test_year, {settings['first_test_year']}, or "
+            "later, and enough earlier ones to hold some out for validation. Choose another first_test_year."
+        )
     if splits < len(SPLITS):
         raise TitrantError(
             f"There are too few patients to split into training, validation and test: the cohort has {patients}. "
@@ -48,6 +65,13 @@ def stop_on_small_cohort(database: Path) -> None:
 def describe_failure(result: NodeResult, log: Path) -> str:
     if result.name == "every_decision_has_a_reward":
         return "The var reward must give a finite number for every decision but an episode's last."
+    if result.name == "int_study_episodes":
+        return f"{BAD_FILTER} {_cause(result) or 'It may compare values of different types.'}".strip()
+    if result.name == "the_seeds_of_features_agree":
+        return (
+            "In seeds/, feature codes must run from 0 without gaps, no feature or item may be listed twice, each "
+            "feature needs a known kind, and each chartevents item a value_factor and a value_divisor."
+        )
     if result.status == "fail":
         return f"The test {result.name} failed. See {log}."
     return f"{result.name} could not be built. {_cause(result)}See {log}."

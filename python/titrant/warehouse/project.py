@@ -3,11 +3,24 @@
 import hashlib
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
+
+import yaml
 
 _PACKAGED = Path(__file__).parent / "project"
 
 # A wheel carries the project beside this file. In a checkout it is the repository's root.
 PROJECT_DIR = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).resolve().parents[3]
+
+
+def read_yaml(project_file: str) -> Any:
+    return yaml.safe_load((PROJECT_DIR / project_file).read_bytes())
+
+
+def source_columns() -> dict[str, list[str]]:
+    """Return the MIMIC-IV tables that a build reads, with the columns that it reads of each."""
+    tables = read_yaml("models/staging/sources.yml")["sources"][0]["tables"]
+    return {table["name"]: [column["name"] for column in table["columns"]] for table in tables}
 
 
 def digest_files(patterns: Iterable[str]) -> dict[str, str]:

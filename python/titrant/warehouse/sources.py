@@ -6,14 +6,19 @@ from typing import Any
 
 import duckdb
 import jinja2
-import yaml
 
 from titrant.core.errors import TitrantError
 from titrant.core.files import fingerprint
-from titrant.warehouse.project import PROJECT_DIR, digest_files
+from titrant.warehouse.project import PROJECT_DIR, digest_files, source_columns
 
 # Staging uses only these columns of these seeds. Changing a unit or a feed's carbohydrate is a change of rule.
-_WANTED_KEYS = {"items": "itemid", "feeds": "itemid", "steroids": "drug"}
+_WANTED_KEYS = {
+    "items": "itemid",
+    "extended/extended_items": "itemid",
+    "feeds": "itemid",
+    "steroids": "drug",
+    "extended/extended_steroids": "drug",
+}
 _STAGING_FILES = ("models/staging/*.sql", "models/staging/*.py", "models/staging/sources.yml", "macros/sources/*")
 
 
@@ -27,12 +32,11 @@ def staging_fingerprint(mimic: Path, insulin_itemid: int) -> str:
 def source_files(mimic: Path) -> list[Path]:
     """Return every copy of every source table under the folder, found by the macro that dbt uses."""
     macros: Any = jinja2.Template(_read("macros/sources/find_source_files.sql")).module
-    tables = yaml.safe_load(_read("models/staging/sources.yml"))["sources"][0]["tables"]
     with duckdb.connect() as database:
         return [
             Path(path)
-            for table in tables
-            for (paths,) in database.sql(macros.find_source_files(str(mimic), table["name"])).select("paths").fetchall()
+            for table in source_columns()
+            for (paths,) in database.sql(macros.find_source_files(str(mimic), table)).select("paths").fetchall()
             for path in paths
         ]
 
@@ -51,4 +55,4 @@ def _seed_keys(seed: str, column: str) -> list[str]:
 
 
 def _read(project_file: str) -> str:
-    return (PROJECT_DIR / project_file).read_text(encoding="utf-8")
+    return (PROJECT_DIR / project_file).read_text(encoding="utf-8-sig")

@@ -9,12 +9,13 @@ from typing import Any
 import yaml
 
 from titrant.core.errors import TitrantError
-from titrant.warehouse.project import PROJECT_DIR
+from titrant.warehouse.episode_filter import check_episode_filter
+from titrant.warehouse.project import read_yaml
 
 
 def resolve_variables(variables: Mapping[str, Any]) -> dict[str, Any]:
     """Return the value that every var will have. dbt itself would ignore a misspelt name."""
-    declared = yaml.safe_load((PROJECT_DIR / "dbt_project.yml").read_text(encoding="utf-8"))["vars"]
+    declared = read_yaml("dbt_project.yml")["vars"]
     presets = declared.pop("presets")
     defaults = declared | presets["default"]
     for name, value in variables.items():
@@ -26,6 +27,8 @@ def resolve_variables(variables: Mapping[str, Any]) -> dict[str, Any]:
     preset = variables.get("rules", defaults["rules"])
     if preset not in presets:
         raise TitrantError(f"The var rules must be {' or '.join(presets)}, not {preset!r}.")
+    if condition := variables.get("episode_filter"):
+        check_episode_filter(condition)
     return {**defaults, **presets[preset], **variables}
 
 

@@ -119,6 +119,13 @@ def test_bare_dbt_names_each_unreadable_row_without_quoting_it(hospital, mimic, 
     assert files_with_secret(tmp_path / "bare") == []
 
 
+def test_an_unreadable_input_stops_the_build_once_its_patient_proves_to_be_wanted(hospital, mimic, good_run):
+    patient = hospital.admit()
+    patient.push(1, "08:00", 5, "mL", starttime=SECRET.decode())
+    patient.insulin("10:00", "11:00", 2)
+    assert_refused(hospital.write(mimic), good_run, r"inputevents\.csv\.gz has a row whose starttime is not a time")
+
+
 def test_a_missing_folder_makes_no_run(tmp_path):
     with pytest.raises(TitrantError, match=r"no folder at .*nowhere"):
         build(tmp_path / "nowhere", Run(tmp_path / "run"))

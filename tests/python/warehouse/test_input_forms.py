@@ -12,6 +12,7 @@ from titrant.core.run import Run
 from titrant.warehouse.build import build
 
 TIME = rb"(\d{4}-\d\d-\d\d) (\d\d:\d\d:\d\d)"
+FENTANYL = 221744
 HEART_RATE_ALARM = 220046  # An item that no feature uses.
 
 
@@ -44,8 +45,15 @@ def reordered_with_extra_column(text):
     return b"\n".join([b"", header.upper() + b',"a, note"', *(row + b",x" for row in rows)])
 
 
+def padded_with_empty_rows(text):
+    """Spaces after the commas, pandas' NaT, and the rows of commas that a spreadsheet leaves."""
+    text = text.replace(b",\n", b",NaT\n").replace(b",", b", ")
+    return text + b"," * text.splitlines()[0].count(b",") + b"\n"
+
+
 def test_every_form_gives_the_same_tables(mimic, rewrite, plain_run, tmp_path):
     rewrite("hosp/admissions", as_r_writes)
+    rewrite("hosp/patients", padded_with_empty_rows)
     rewrite("hosp/prescriptions", reordered_with_extra_column)
     rewrite("icu/icustays", lambda text: re.sub(TIME, rb"\1 \2 UTC", text))
     rewrite("icu/inputevents", lambda text: re.sub(TIME, rb"\1T\2.250Z", re.sub(rb"(?<=[,\n])(\d+),", rb"\1.0,", text)))
@@ -112,7 +120,7 @@ def test_each_file_is_scanned_once_and_never_held_in_a_hash_table(mimic, bare_db
 def test_staging_keeps_wanted_rows_and_is_not_stopped_by_others(hospital, bare_dbt, tmp_path):
     treated, untreated = hospital.admit(), hospital.admit()
     treated.insulin("10:00:59", "11:00", 2)
-    treated.push(1, "09:00", "inf", "mL", patientweight=71)
+    treated.push(1, "09:00", 5, "mL", patientweight=71, endtime="noon")
     treated.glucose("10:30", "nan")
     treated.glucose("10:30", "nan")
     treated.chart(HEART_RATE_ALARM, "10:30", 1, charttime="noon")
@@ -121,6 +129,7 @@ def test_staging_keeps_wanted_rows_and_is_not_stopped_by_others(hospital, bare_d
     treated.administer(None, "09:00", [("1.1", 1)])
     untreated.glucose("10:30", 100, charttime="noon")
     untreated.push(1, "09:00", 5, "mL", starttime="noon")
+    untreated.push(FENTANYL, "09:00", "1,5", "mg")
     untreated.administer(untreated.prescribe("Prednisone", "PO"), "09:00", [("1.1", 20)])
 
     assert bare_dbt(hospital.write(tmp_path / "mimic")).returncode == 0

@@ -1,0 +1,20 @@
+{{ config(materialized='table') }}
+
+-- One row per decision, before the episode filter, with the patient's age, sex and weight at that time.
+select
+    labels.decision_id,
+    labels.episode_id,
+    labels.decision_time,
+    cast(year(labels.decision_time) - patients.birth_year as int) as age_years,
+    patients.is_female,
+    coalesce(
+        weights.weight_kg,
+        case
+            when patients.is_female then {{ rule('default_female_weight_kg') }}
+            else {{ rule('default_male_weight_kg') }}
+        end
+    ) as weight_kg
+from {{ ref('int_action_labels') }} as labels
+inner join {{ ref('int_patients') }} as patients on labels.subject_id = patients.subject_id
+left join {{ ref('int_decision_weights') }} as weights on labels.decision_id = weights.decision_id
+where labels.no_decision_reason is null

@@ -1,0 +1,61 @@
+{{ config(materialized='table') }}
+
+-- One row per episode: a run of insulin, widened on both sides, that holds at least one decision.
+with decided as (
+    select
+        episode_id,
+        count(*) as decisions,
+        min(decision_time) as first_decision_time,
+        max(decision_time) as last_decision_time,
+        min(age_years) as age_years,
+        min_by(weight_kg, decision_time) as weight_kg
+    from {{ ref('int_decision_demographics') }}
+    group by episode_id
+),
+
+care_units as (
+    select
+        stay_id,
+        min(first_careunit) as care_unit
+    from {{ ref('stg_icu_stays') }}
+    group by stay_id
+),
+
+diagnosed as (
+    select
+        hadm_id,
+        bool_or(condition_name in ('diabetes_uncomplicated', 'diabetes_complicated')) as has_diabetes,
+        bool_or(not is_comorbidity) as has_crisis
+    from {{ ref('int_diagnosed_conditions') }}
+    group by hadm_id
+)
+
+select
+    runs.episode_id,
+    runs.subject_id,
+    runs.hadm_id,
+    runs.stay_id,
+    runs.starts_at,
+    runs.ends_at,
+    runs.insulin_starts_at,
+    runs.insulin_ends_at,
+    decided.first_decision_time,
+    decided.last_decision_time,
+    decided.decisions,
+    endings.end_reason,
+    care_units.care_unit,
+    patients.anchor_year_group,
+    decided.age_years,
+    patients.is_female,
+    decided.weight_kg,
+    coalesce(admissions.ethnicity, 'Other / Unknown') as ethnicity,
+    coalesce(admissions.is_elective, false) as is_elective,
+    coalesce(diagnosed.has_diabetes, false) as has_diabetes,
+    coalesce(diagnosed.has_crisis, false) as has_ketoacidosis_or_hyperosmolar_state
+from {{ ref('int_insulin_runs') }} as runs
+inner join decided on runs.episode_id = decided.episode_id
+inner join {{ ref('int_patients') }} as patients on runs.subject_id = patients.subject_id
+inner join {{ ref('int_episode_endings') }} as endings on runs.episode_id = endings.episode_id
+left join care_units on runs.stay_id = care_units.stay_id
+left join {{ ref('int_admissions') }} as admissions on runs.hadm_id = admissions.hadm_id
+left join diagnosed on runs.hadm_id = diagnosed.hadm_id

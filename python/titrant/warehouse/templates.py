@@ -1,0 +1,52 @@
+"""Renders the project's macros and simpler models without dbt, which takes seconds to start."""
+
+from collections.abc import Mapping
+from typing import Any, NoReturn
+
+import jinja2
+import jinja2.sandbox
+
+from titrant.warehouse.project import PROJECT_DIR, read_yaml
+
+
+class Templates:
+    """The macros with their default vars. `context` adds what else they need of dbt, and `overrides` replaces some."""
+
+    def __init__(self, context: Mapping[str, Any] | None = None, overrides: str = "") -> None:
+        self._environment = _Environment(extensions=["jinja2.ext.do"], undefined=jinja2.StrictUndefined)
+        variables = read_yaml("dbt_project.yml")["vars"]
+        self._environment.globals.update(
+            {"var": variables.get, "ref": str, "config": lambda **_: "", "return": _give_back, **(context or {})}
+        )
+        source = "".join(file.read_text("utf-8") for file in PROJECT_DIR.glob("macros/**/*.sql")) + overrides
+        self._macros = vars(self._environment.from_string(source).module)
+
+    def call(self, macro: str, *arguments: Any) -> Any:
+        try:
+            return self._macros[macro](*arguments)
+        except _ReturnedError as returned:
+            return returned.args[0]
+
+    def model(self, name: str) -> str:
+        file = next(PROJECT_DIR.glob(f"models/**/{name}.sql"))
+        return self._environment.from_string(file.read_text("utf-8")).render(self._macros)
+
+
+class _ReturnedError(Exception):
+    """Carries the value of dbt's `return` out of a macro."""
+
+
+def _give_back(value: Any) -> NoReturn:
+    raise _ReturnedError(value)
+
+
+class _Environment(jinja2.sandbox.SandboxedEnvironment):
+    """Jinja whose macros can return values, as dbt's can."""
+
+    def call(self, context: jinja2.runtime.Context, callee: Any, /, *arguments: Any, **keywords: Any) -> Any:
+        try:
+            return super().call(context, callee, *arguments, **keywords)
+        except _ReturnedError as returned:
+            if not isinstance(callee, jinja2.runtime.Macro):
+                raise
+            return returned.args[0]
