@@ -1,5 +1,50 @@
 """The commands that fetch and check source files."""
 
 from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
 
-COMMANDS: dict[str, Callable[..., None]] = {}
+from typer import Argument, Option
+
+from titrant.cli.options import Config, Mimic, Vars, study_config
+from titrant.core.errors import TitrantError
+
+DEMO_URL = "https://physionet.org/files/mimic-iv-demo/2.2/"
+
+
+def check(mimic: Mimic, variables: Vars = None, config: Config = None) -> None:
+    """Say in seconds which MIMIC-IV tables were found, and what would stop a build."""
+    from titrant.cli import display
+    from titrant.warehouse.check import SAMPLED_ROWS, check_sources
+    from titrant.warehouse.variables import resolve_variables
+
+    resolve_variables(study_config(config, variables=variables).vars)
+    with display.progress("Checking"):
+        findings = check_sources(mimic)
+    display.table(
+        f"Tables in {mimic}",
+        ["table", "file", "MB", "result"],
+        [[found.table, found.file or "-", f"{found.size_bytes / 1e6:,.1f}", found.result] for found in findings],
+    )
+    if faults := dict.fromkeys(found.fault for found in findings if found.fault):
+        raise TitrantError("\n  ".join(["These files are not ready to build.", *faults]))
+    display.say(f"Ready to build. The first {SAMPLED_ROWS:,} rows of each table were read; a build checks the rest.")
+
+
+def fetch_demo(
+    folder: Annotated[Path, Argument(metavar="DIR", help="The folder to download into. A rerun there resumes.")],
+    url: Annotated[str, Option(help="Where the demo and its SHA256SUMS.txt are.")] = DEMO_URL,
+    config: Config = None,
+) -> None:
+    """Download the open MIMIC-IV demo of 100 patients, and verify its checksums."""
+    from titrant.cli import display
+    from titrant.warehouse import demo
+
+    study_config(config)
+    with display.progress("Downloading"):
+        downloaded = demo.fetch_demo(folder, url)
+    display.say(f"The demo is in {folder}, and its checksums match. Files downloaded: {len(downloaded)}.")
+    display.say(f"Its terms of use are in {folder / demo.LICENCE_FILE}")
+
+
+COMMANDS: dict[str, Callable[..., None]] = {"check": check, "fetch-demo": fetch_demo}

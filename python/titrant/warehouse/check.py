@@ -1,0 +1,109 @@
+"""A quick look at the source files, through the macros and staging models that a build uses."""
+
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any, NoReturn
+
+import duckdb
+
+from titrant.core.errors import TitrantError
+from titrant.warehouse.failures import why_unreadable
+from titrant.warehouse.project import PROJECT_DIR, source_columns
+from titrant.warehouse.templates import Templates
+
+SAMPLED_ROWS = 1000
+# Which patients are wanted is not known from a file's first rows, so all of those rows are held to the same standard.
+_ON_A_SAMPLE = """
+    {% macro read_source(table) %} from ({{ duckdb__read_source(table) }}) limit {{ sampled_rows }} {% endmacro %}
+    {% macro is_among(value, query) %} true {% endmacro %}
+    {% macro may_be_among(column, ids) %} true {% endmacro %}
+"""
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What was found of one source table."""
+
+    table: str
+    file: str | None
+    size_bytes: int
+    has_rows: bool
+    fault: str | None
+
+    @property
+    def result(self) -> str:
+        if self.fault:
+            return "fault" if self.file else "not found"
+        return "ok" if self.has_rows else "no rows"
+
+
+def check_sources(mimic: Path) -> list[Finding]:
+    """Find each table and read its header and first rows. Unlike a build, go on past a fault."""
+    if not mimic.is_dir():
+        raise TitrantError(f"There is no folder at {mimic}.")
+    # With no temporary directory, DuckDB writes nothing anywhere.
+    with duckdb.connect(config={"temp_directory": "", "autoinstall_known_extensions": False}) as database:
+        database.execute("set TimeZone = 'UTC'; set enable_progress_bar = false")
+        templates = Templates(_dbt_context(database, mimic.resolve()), _ON_A_SAMPLE)
+        return [_check_table(table, templates, database) for table in source_columns()]
+
+
+def _check_table(table: str, templates: Templates, database: duckdb.DuckDBPyConnection) -> Finding:
+    name, size, has_rows, fault = None, 0, False, None
+    try:
+        file = templates.call("locate_source", table)
+        name, size = file["name"], sum(Path(path).stat().st_size for path in file["paths"])
+        database.execute("drop table if exists reject_errors; drop table if exists reject_scans")
+        database.execute(f"create table sampled_{table} as {templates.model(_staging_model(table))}")
+        database.execute(templates.call("stop_on_rejected_lines").strip() or "select 1").fetchall()
+        has_rows = len(database.table(f"sampled_{table}")) > 0
+    except (TitrantError, duckdb.Error, OSError) as error:
+        # DuckDB's own words can quote a row.
+        fault = why_unreadable(str(error)) or f"{name or table} is damaged, cut short or cannot be opened."
+    return Finding(table, name, size, has_rows, fault)
+
+
+def _staging_model(table: str) -> str:
+    reads_table = f"source('mimic', '{table}')"
+    return next(
+        file.stem for file in PROJECT_DIR.glob("models/staging/*.sql") if reads_table in file.read_text("utf-8")
+    )
+
+
+def _dbt_context(database: duckdb.DuckDBPyConnection, mimic: Path) -> dict[str, Any]:
+    """Return the parts of dbt's context that the macros in macros/sources use."""
+
+    def run_query(sql: str) -> dict[str, Any]:
+        result = database.execute(sql)
+        names = [column[0] for column in result.description]
+        # dbt hands a list over as JSON.
+        rows = [
+            {
+                name: json.dumps(value) if isinstance(value, list) else value
+                for name, value in zip(names, row, strict=True)
+            }
+            for row in result.fetchall()
+        ]
+        return {"rows": rows, "columns": {name: dict(enumerate(row[name] for row in rows)) for name in names}}
+
+    def refuse(message: str) -> NoReturn:
+        raise TitrantError(message)
+
+    return {
+        "execute": True,
+        "env_var": {"MIMIC_DIR": str(mimic)}.get,
+        "exceptions": SimpleNamespace(raise_compiler_error=refuse),
+        "fromjson": json.loads,
+        "graph": {
+            "sources": {
+                f"source.titrant.mimic.{table}": {"columns": names} for table, names in source_columns().items()
+            }
+        },
+        "modules": {"re": re},
+        "run_query": run_query,
+        "sampled_rows": SAMPLED_ROWS,
+        "source": lambda _, table: SimpleNamespace(identifier=table),
+    }

@@ -1,0 +1,78 @@
+"""`titrant check` finds what a build would, in every table at once."""
+
+import re
+
+import duckdb
+import pytest
+from typer.testing import CliRunner
+
+from titrant.cli import app
+from titrant.core.errors import TitrantError
+from titrant.warehouse.check import check_sources
+
+SECRET = "Rumpelstiltskin"
+
+
+def check(*arguments):
+    return CliRunner().invoke(app, ["check", "--mimic", *map(str, arguments)])
+
+
+def test_sound_files_are_ready_and_nothing_is_written(mimic, rewrite, tmp_path, monkeypatch):
+    rewrite("hosp/diagnoses_icd", lambda text: text.splitlines(keepends=True)[0])
+    with duckdb.connect() as database:
+        database.read_csv(mimic / "hosp/emar.csv.gz").write_parquet(str(mimic / "EMAR.parquet"))
+    (mimic / "hosp/emar.csv.gz").unlink()
+    monkeypatch.chdir(tmp_path)
+    before = set(tmp_path.rglob("*"))
+
+    result = check(mimic)
+
+    assert result.exit_code == 0
+    assert re.search(r"emar +EMAR\.parquet +0\.0 +ok", result.output)
+    assert re.search(r"diagnoses_icd\.csv\.gz +0\.0 +no rows", result.output)
+    assert set(tmp_path.rglob("*")) == before
+
+
+def test_every_fault_is_named_at_once_and_no_row_is_quoted(hospital, mimic, rewrite):
+    hospital.rows["hosp/admissions"][3]["admittime"] = "01/03/2150 10:00"
+    hospital.rows["icu/inputevents"][3]["endtime"] = SECRET
+    hospital.rows["icu/chartevents"][3]["valuenum"] = "1,5"
+    hospital.write(mimic)
+    (mimic / "hosp/emar.csv.gz").unlink()
+    (mimic / "hosp/emar_detail.csv.gz").write_text(SECRET)
+    rewrite("hosp/prescriptions", lambda text: text.replace(b",", b";"))
+    rewrite("hosp/diagnoses_icd", lambda text: text + SECRET.encode() + b"\n")
+    rewrite("icu/icustays", lambda text: text.replace(b"intime", b"time"))
+
+    result = check(mimic)
+
+    assert isinstance(result.exception, TitrantError)
+    faults = str(result.exception).splitlines()[1:]
+    expected = [
+        "admissions.csv.gz has a row whose admittime is not a time",
+        "diagnoses_icd.csv.gz is damaged: line 12 has fewer fields",
+        "prescriptions.csv.gz is separated by semicolons",
+        "There is no emar table",
+        "emar_detail.csv.gz is damaged",
+        "icustays.csv.gz has no column intime",
+        "inputevents.csv.gz has a row whose endtime is not a time",
+        "chartevents.csv.gz has a row whose valuenum has a comma",
+    ]
+    for part, fault in zip(expected, faults, strict=True):
+        assert part in fault
+    assert re.search(r"patients\.csv\.gz +0\.0 +ok", result.output)
+    assert SECRET not in result.output + str(result.exception)
+
+
+def test_mimic_iii_is_named_once(tmp_path):
+    (tmp_path / "PATIENTS.csv").write_text("ROW_ID,SUBJECT_ID,GENDER,DOB,DOD\n1,2,F,2100-01-01,\n")
+    assert str(check(tmp_path).exception).count("is from MIMIC-III") == 1
+
+
+def test_vars_are_checked_too(mimic):
+    assert "has_diabetis" in str(check(mimic, "--vars", "{episode_filter: has_diabetis}").exception)
+
+
+def test_a_missing_folder_is_named(tmp_path):
+    with pytest.raises(TitrantError, match="no folder at"):
+        check_sources(tmp_path / "nowhere")
