@@ -1,0 +1,1 @@
+"""Each section yields its blocks from the run's material."""

@@ -1,0 +1,161 @@
+"""The report of a simulated study, whole and with steps missing."""
+
+import hashlib
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import duckdb
+import numpy as np
+import pytest
+
+from titrant.algorithms.models import Model
+from titrant.core.config import Report
+from titrant.core.errors import TitrantError
+from titrant.core.run import Run
+from titrant.evaluation.cloning import cloning_metrics
+from titrant.report.embedding import umap_embedding
+from titrant.report.page import FIGURE_NAMES, SECTIONS, write_report
+from titrant.tensors.export import load
+
+
+def execute(run, statement):
+    with duckdb.connect(run.warehouse) as database:
+        return database.execute(statement).fetchall()
+
+
+def test_a_whole_run_gives_every_part_and_no_patient_s_own(study, run, report):
+    page = report(run)
+    assert "Not shown" not in page.text
+    assert {path.stem for path in (run.folder / "figures").iterdir()} == set(FIGURE_NAMES)
+    assert all("Simulated patients" in drawing for drawing in page.drawings)
+
+    dataset = load(run)
+    scores = cloning_metrics(
+        dataset, Model.read(next(run.models.glob("bc-*")))(dataset.states), dataset.rows("validation")
+    )
+    assert f"Increase (AUROC) {scores['auroc']['increase']:.3f} 0.897" in page.text
+    source = study[0] / "icu" / "chartevents.csv.gz"
+    assert f"icu/chartevents.csv.gz {hashlib.sha256(source.read_bytes()).hexdigest()}" in page.text
+
+    words = set(re.findall(r"\w+", page.text))
+    for column in ("subject_id", "episode_id", "decision_id"):
+        assert not words & set(map(str, dataset.decisions[column].tolist()))
+    assert not re.search(r"\d{4}-\d\d-\d\d", page.text)
+    assert str(study[0]) not in page.source
+
+
+def test_chromium_shows_every_section_without_an_error_or_a_request(run, report, tmp_path):
+    if not (chromium := shutil.which("chromium")) and not os.environ.get("CI"):
+        pytest.skip("Install chromium.")
+
+    def opened(path):
+        flags = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update"
+        flags += " disable-sync dump-dom enable-logging=stderr" + " no-sandbox" * (os.geteuid() == 0)
+        profile = f"--user-data-dir={tmp_path / path.stem}"
+        command = [chromium, *(f"--{flag}" for flag in flags.split()), profile, path.as_uri()]
+        done = subprocess.run(command, capture_output=True, text=True, check=True, timeout=120)
+        return done.stdout, [line for line in done.stderr.splitlines() if ":CONSOLE" in line]
+
+    page = report(run)
+    document, console = opened(run.folder / "report.html")
+    assert console == []
+    assert re.findall(r'<section id="(\w+)"', document) == list(SECTIONS)
+    assert all(target.startswith(("data:", "#")) for target in re.findall(r'(?:src|href)="([^"]*)', document))
+
+    # The page's own policy turns any request into a console error, so a silent console means that there was none.
+    (control := tmp_path / "control.html").write_text(page.source.replace("<main>", '<main><img src="other.png">'))
+    assert "Content Security Policy" in "".join(opened(control)[1])
+
+
+def test_only_a_supported_policy_is_named_the_best(run, report):
+    results = json.loads(run.results.read_text())
+    entry = next(each for each in results["values"] if (each["policy"], each["estimator"]) == ("bc", "fqe"))
+    entry |= {"value": 99.0, "supported": False, "objections": ["its effective sample size is 3"]}
+    run.results.write_text(json.dumps(results))
+    page = report(run)
+    assert "No dosing policy is shown to be better" in page.text
+    assert "99.00" not in page.section("summary").text + page.section("truth").text
+    assert "Cloning (unsupported)" in page.section("values").text
+    assert "sample size is 3 " not in page.text
+
+    entry |= {"supported": True, "objections": []}
+    run.results.write_text(json.dumps(results | {"best_supported": "bc"}))
+    assert "Cloning has the highest estimated value: 99.00" in report(run).text
+
+
+def test_changed_data_leaves_old_results_and_their_figures_out(run, report):
+    (old_figure := run.folder / "figures" / "values.svg").parent.mkdir()
+    old_figure.touch()
+    execute(run, "update decisions set reward = reward + 1")
+    page = report(run)
+    for name in ("summary", "values", "doses", "safety", "truth"):
+        assert "The data changed after the policies were evaluated" in page.section(name).text
+    assert "No policy has been trained on this data" in page.section("cloning").text
+    assert not old_figure.exists()
+
+
+def test_a_run_of_marts_alone_says_what_it_lacks(run, report):
+    shutil.rmtree(run.models)
+    run.results.unlink()
+    execute(run, "drop table stg_source_files; drop table stg_input_events; delete from comorbidities")
+    execute(run, "update episodes set hadm_id = null; delete from data_quality")
+    page = report(run)
+    assert "No policy has been evaluated" in page.section("summary").text
+    assert "No policy has been trained" in page.section("learning").text
+    assert "not built from MIMIC-IV files" in page.section("repeat").text
+    for line in ("Obesity", "White", "Elective", "subcutaneous"):
+        assert f"{line} not recorded" in page.text
+
+
+def test_without_umap_the_rest_of_the_section_stays(run, monkeypatch):
+    monkeypatch.setitem(sys.modules, "umap", None)
+    source = write_report(run, Report()).read_text()
+    assert "UMAP is not installed" in source
+    assert "Increase (AUROC)" in source
+
+
+def test_a_cohort_under_the_smallest_count_shows_nothing_of_itself(run, report):
+    page = report(run, smallest_count=100_000)
+    assert "too few patients for a map" in page.text
+    assert "too few patients to show doses" in page.text
+    assert "Age (years) hidden" in page.text
+    assert "Increase (AUROC) too few cases" in page.text
+    assert f"{len(load(run)):,}" not in page.text
+
+
+def test_text_stays_text_and_glucose_takes_the_chosen_unit(run, report):
+    text = "<script>x</script> & $y$"
+    execute(run, f"update data_quality set reason = '{text}'; update attrition set description = '{text}'")
+    page = report(run, glucose_unit="mmol/L")
+    assert "<script" not in page.source + "".join(page.drawings)
+    assert text in page.section("quality").text
+    assert text in page.section("attrition").text
+    assert "mg/dL" not in page.text
+    assert "Fails to stop insulin below 3.9 mmol/L" in page.text
+    assert "Checks under 4.0 mmol/L" in page.text
+
+
+def test_changed_source_files_get_no_checksum(run, report):
+    execute(run, "update build_info set value = 'another' where name = 'staging_fingerprint'")
+    assert "There are no checksums" in report(run).section("repeat").text
+
+
+def test_a_folder_with_no_warehouse_is_refused(tmp_path):
+    with pytest.raises(TitrantError, match="no warehouse"):
+        write_report(Run(tmp_path), Report())
+
+
+def test_umap_keeps_two_clusters_apart():
+    assert umap_embedding(np.zeros((10, 4)), seed=0) is None
+    script = """if True:
+        import numpy as np
+        from titrant.report.embedding import umap_embedding
+        hidden = np.random.default_rng(0).normal(size=(24, 4)) + np.repeat([[0], [50]], 12, axis=0)
+        one, other = umap_embedding(hidden, 0).reshape(2, 12, 2)
+        assert np.linalg.norm(one.mean(0) - other.mean(0)) > 3 * one.std(0).max()
+    """
+    subprocess.run([sys.executable, "-c", script], check=True, env=os.environ | {"NUMBA_DISABLE_JIT": "1"})
