@@ -13,6 +13,8 @@ _MEMORY_LIMIT = "2GB"
 
 @contextmanager
 def open_warehouse(run: Run) -> Iterator[duckdb.DuckDBPyConnection]:
+    if not run.warehouse.exists():
+        raise TitrantError(f"There is no warehouse in {run.folder}. Make one with `titrant build`.")
     try:
         with duckdb.connect(run.warehouse, read_only=True) as database:
             database.execute(f"set memory_limit = '{_MEMORY_LIMIT}'; set enable_progress_bar = false")
