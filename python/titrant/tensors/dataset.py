@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -15,6 +15,11 @@ from titrant.core.rules import SPLITS, Rules
 from titrant.tensors.events import Arrivals, Events
 from titrant.tensors.states import States
 from titrant.tensors.store import DECISIONS_FILE, read_arrays
+
+if TYPE_CHECKING:
+    import pyarrow
+
+    from titrant.tensors.transitions import Transitions
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +78,20 @@ class Dataset:
         state, names = self.states_at(found).events, self.rules.feature_names
         entries = zip(*(part[0].tolist() for part in (state.feature, state.minutes_ago, state.value)), strict=True)
         return [(names[code], int(minutes_ago), value) for code, minutes_ago, value in entries if code >= 0]
+
+    def to_torch(self, split: str | None = None) -> "Transitions":
+        """Return a torch Dataset of one split's transitions, or of all."""
+        from titrant.tensors.transitions import Transitions
+
+        return Transitions(self, self.rows(split) if split else np.arange(len(self)))
+
+    def to_arrow(self, table: str = "decisions") -> "pyarrow.Table":
+        """Return `decisions`, `events`, `features` or `actions` as an Arrow table."""
+        from titrant.tensors.tables import TABLES
+
+        if table not in TABLES:
+            raise TitrantError(f"There is no table {table!r}. The tables are {', '.join(TABLES)}.")
+        return TABLES[table](self)
 
     @cached_property
     def states(self) -> States:
