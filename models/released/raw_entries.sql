@@ -1,0 +1,18 @@
+{{ config(enabled=var('importing', false)) }}
+
+-- The sightings of features that this project has, under its own codes.
+select
+    sightings.subject_id,
+    features.code as feature_code,
+    features.feature,
+    features.kind,
+    sightings.event_time,
+    sightings.value,
+    sightings.is_current,
+    sightings.copies,
+    min(sightings.first_seen_at) as first_seen_at
+from {{ source('released', 'raw_sightings') }} as sightings
+inner join {{ source('released', 'raw_features') }} as mapping on sightings.code = mapping.code
+inner join {{ ref('int_feature_visibility') }} as features on mapping.feature = features.feature
+where {{ is_finite('sightings.value') }}
+group by all

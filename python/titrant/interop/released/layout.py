@@ -1,0 +1,33 @@
+"""The names and types of the released files."""
+
+from pathlib import Path
+
+import pyarrow
+
+from titrant.warehouse.rules import seed_rows
+
+DATA_FILE = "all_data.parquet"
+MAPPING_FILE = "metadata/feature_mapping.yaml"
+DEMOGRAPHICS_FILE = "metadata/demographics.parquet"
+SEGMENTS = {"train": "train", "validation": "val", "test": "test"}
+"""The layout's name for each split."""
+
+SURVIVAL_DAYS = (1, 3, 7, 14, 28)
+SURVIVAL_COLUMNS = {
+    f"{days}-day-alive{theirs}": f"alive_{days}d{ours}"
+    for theirs, ours in (("", ""), ("-final", "_after_episode"))
+    for days in SURVIVAL_DAYS
+}
+ACTION_COLUMNS = ("insulin_maintain", "insulin_change", "insulin_stop", "insulin_delta_change")
+STATE_TYPES = {"feature": pyarrow.int16(), "time": pyarrow.int16(), "value": pyarrow.float64()}
+STATE_PADDING = {"feature": 0, "time": -1, "value": float("nan")}
+
+
+def mg_dl_per_mmol_l() -> float:
+    """The layout holds glucose in the unit of the Bedside Glucose feature."""
+    item = seed_rows("items", "concept")["Bedside Glucose"]
+    return float(item["value_divisor"]) / float(item["value_factor"])
+
+
+def query(name: str) -> str:
+    return (Path(__file__).parent / "sql" / f"{name}.sql").read_text(encoding="utf-8")
