@@ -30,7 +30,7 @@ traits as (
         'Ethnicity' as section,
         case when hadm_id is null then 'Other / Unknown' else ethnicity end as measure
     from patients
-    where exists (select 1 from patients as admitted where admitted.hadm_id is not null)
+    where (select count(admitted.hadm_id) from patients as admitted) > 0
     union all
     select
         'Comorbidity' as section,

@@ -101,8 +101,7 @@ models:
         description: The number of decisions in the bar.
 
   - name: report_limits
-    description: >-
-      One row per limit of the design that the marts can count. A change is one of `min_rate_change` or more.
+    description: One row per limit of the design that decisions and episodes can count.
     columns: &limit_columns
       - name: finding
         description: What is counted.
@@ -112,5 +111,7 @@ models:
         description: The number of times that it could have.
 
   - name: report_source_limits
-    description: One row per limit of the design that only the source rows can count.
+    description: >-
+      One row per limit of the design that only the source rows can count, so an imported run lacks it. A change is
+      one of `min_rate_change` or more.
     columns: *limit_columns

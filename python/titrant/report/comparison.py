@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
+from typing import Any
 
 from titrant.report.blocks import Table
 from titrant.report.disclosure import HIDDEN, Disclosure
@@ -66,7 +67,9 @@ def _label(measure: str) -> str:
 
 def episode_lines(material: Material) -> Iterator[Line]:
     """An extreme is one patient's own, so it gives way to the most extreme value that enough patients reach."""
-    bounds = {row["section"]: row for row in material.rows(_SHARED_EXTREMES, smallest=material.disclosure.smallest)}
+    bounds: dict[str, Any] = {
+        row["section"]: row for row in material.rows(_SHARED_EXTREMES, smallest=material.disclosure.smallest)
+    }
     for row in material.rows("select * from report_episodes order by place"):
         paper = row["paper_value"]
         is_shown = row["section"] in bounds and not material.disclosure.is_small(row["total"])

@@ -116,11 +116,13 @@ def values(entries: Mapping[str, Mapping[str, Any]], truths: Mapping[str, float]
         if entry["value"] is not None:
             axes.plot(entry["value"], place, **style)
     if truths:
-        styles["True value"] = truth = {"marker": "D", "color": ORANGE, "linestyle": "", "markersize": 4}
-        axes.plot([truths.get(name, np.nan) for name in entries], np.arange(len(entries)) + 0.25, **truth)
+        styles["True value"] = {"marker": "D", "color": ORANGE, "linestyle": "", "markersize": 4}
+        axes.plot(
+            [truths.get(name, np.nan) for name in entries], np.arange(len(entries)) + 0.25, **styles["True value"]
+        )
     if observed is not None:
-        styles["Observed return"] = line = {"color": INK, "linewidth": 0.8, "linestyle": "--"}
-        axes.axvline(observed, **line)
+        styles["Observed return"] = {"color": INK, "linewidth": 0.8, "linestyle": "--"}
+        axes.axvline(observed, **styles["Observed return"])
     labels = [name if entry["supported"] else f"{name} (unsupported)" for name, entry in entries.items()]
     axes.set_yticks(range(len(entries)), labels)
     axes.set(ylim=(len(entries) - 0.4, -0.6), xlabel="Value (higher is better)")

@@ -54,7 +54,7 @@ def _sha256(path: Path) -> str:
 
 def flattened(settings: dict[str, Any], prefix: str = "") -> dict[str, str]:
     """Return nested settings by their dotted names."""
-    flat = {}
+    flat: dict[str, str] = {}
     for name, value in settings.items():
         if isinstance(value, dict):
             flat |= flattened(value, f"{prefix}{name}.")

@@ -49,6 +49,8 @@ def _cautions(material: Material) -> list[str]:
         cautions.append("These patients are simulated, and the paper's are those of MIMIC-IV 3.1.")
     if material.rules["rules"] != "published":
         cautions.append("This run does not use the paper's rules. Build it with --vars '{rules: published}'.")
+    if material.rules.get("episode_filter"):
+        cautions.append("This run has an episode_filter, and the paper has none.")
     [size] = material.rows("select value, paper_value from report_cohort where measure = 'Patients'")
     if not material.is_simulated and size["value"] < size["paper_value"] / 2:
         cautions.append("This run has under half the paper's patients, so it is not the whole of MIMIC-IV 3.1.")

@@ -7,7 +7,7 @@ from titrant.report import figures
 from titrant.report.blocks import Block, MissingError, Paragraph, Picture, Table
 from titrant.report.comparison import as_table, cohort_lines, episode_lines
 from titrant.report.disclosure import without_identifiers
-from titrant.report.material import Material
+from titrant.report.material import Material, Row
 from titrant.report.wording import capitalised, number
 
 _LIMITS = {
@@ -107,7 +107,7 @@ def episodes(material: Material) -> Iterator[Block]:
 
 
 def limits(material: Material) -> Iterator[Block]:
-    counted = {}
+    counted: dict[str, Row] = {}
     for view in ("report_limits", "report_source_limits"):
         try:
             counted |= {row["finding"]: row for row in material.rows(f"select * from {view}")}
@@ -126,7 +126,8 @@ def limits(material: Material) -> Iterator[Block]:
     yield Table("What the labels miss", ["What", "In this run", "Why it matters"], rows, text_columns=(0, 1, 2))
     if material.rules["reward"] == "magni":
         yield Paragraph("The reward is paid at each check, so checking more often can earn more." + _tails(material))
-    yield Paragraph("The paper's features leave out hydrocortisone and every insulin but regular insulin.")
+    if material.rules.get("features") != "extended":
+        yield Paragraph("The paper's features leave out hydrocortisone and every insulin but regular insulin.")
 
 
 def _tails(material: Material) -> str:

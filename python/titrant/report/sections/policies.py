@@ -2,14 +2,14 @@
 
 import glob
 import math
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 
 from titrant.evaluation.estimates import LOGGED
 from titrant.report import figures
-from titrant.report.blocks import Block, Missing, MissingError, Paragraph, Picture, Table
+from titrant.report.blocks import Block, Missing, MissingError, Paragraph, Picture, Points, Table
 from titrant.report.material import Material, Row
-from titrant.report.sections.summary import objections
 from titrant.report.wording import POLICIES, capitalised, number, policy_name, span
 
 _DOSE_RESPONSES = """
@@ -49,18 +49,20 @@ def values(material: Material) -> Iterator[Block]:
     )
     yield Table(
         "Values and gains over the clinicians",
-        ["Policy", f"Value ({level} interval)", f"Gain ({level} interval)", "Verdict"],
+        ["Policy", "Verdict", f"Value ({level} interval)", f"Gain ({level} interval)"],
         [
             [
                 policy_name(policy),
+                "supported" if entry["supported"] else "unsupported",
                 _with_interval(entry),
                 _with_interval(entry["difference_from_logged"]) if entry["supported"] and policy != LOGGED else "",
-                "supported" if entry["supported"] else f"Unsupported: {objections(material, entry)}",
             ]
             for policy, entry in entries.items()
         ],
-        text_columns=(0, 3),
+        text_columns=(0, 1),
     )
+    if reasons := _reasons(material):
+        yield Points("Why an estimate is unsupported", reasons)
     yield _other_estimates(material)
     yield Table(
         "The policies",
@@ -71,6 +73,20 @@ def values(material: Material) -> Iterator[Block]:
     with suppress(MissingError):
         if later := [policy_name(policy) for policy in material.policies if policy not in entries]:
             yield Missing(f"Trained, but not yet evaluated: {', '.join(later)}. Run `titrant evaluate`.")
+
+
+def _reasons(material: Material) -> list[str]:
+    """An effective sample size counts episodes, so a small one is hidden like any other count."""
+    smallest = material.disclosure.smallest
+    policies: dict[str, list[str]] = {}
+    for policy, entry in material.values.items():
+        reasons = re.sub(
+            r"(?<=sample size is )\d+",
+            lambda size: f"under {smallest}" if int(size[0]) < smallest else size[0],
+            "; ".join(entry["objections"]),
+        )
+        policies.setdefault(reasons, []).append(policy_name(policy))
+    return [f"{', '.join(names)}: {reasons}." for reasons, names in policies.items() if reasons]
 
 
 def _with_interval(estimate: Row) -> str:

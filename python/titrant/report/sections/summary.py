@@ -1,11 +1,10 @@
 """The report's first page, in plain words."""
 
-import re
 from collections.abc import Iterator
 
 from titrant.evaluation.estimates import LOGGED
 from titrant.report.blocks import Block, MissingError, Points
-from titrant.report.material import Material, Row
+from titrant.report.material import Material
 from titrant.report.wording import number, policy_name, span
 
 
@@ -29,16 +28,6 @@ def summary(material: Material) -> Iterator[Block]:
     yield Points("What was found", found)
     yield Points("How sure it is", certainty)
     yield Points("What the data cannot support", list(_cautions(material)))
-
-
-def objections(material: Material, entry: Row) -> str:
-    """An effective sample size counts episodes, so a small one is hidden like any other count."""
-    smallest = material.disclosure.smallest
-    return re.sub(
-        r"(?<=sample size is )\d+",
-        lambda size: f"under {smallest}" if int(size[0]) < smallest else size[0],
-        "; ".join(entry["objections"]),
-    )
 
 
 def _findings(material: Material) -> Iterator[str]:
