@@ -25,16 +25,21 @@ def run(
 ) -> None:
     """Run the whole study, skipping the steps already done."""
     from titrant.cli import display
+    from titrant.core.run import Run
 
     settings = study_config(config, variables=variables, seed=seed, seeds=seeds, epochs=epochs, encoder=encoder)
     _build(mimic, out, settings)
-    with display.progress("Training"):
-        from titrant.study.whole import train_and_evaluate
+    with Run(out).locked():
+        with display.progress("Training"):
+            from titrant.study.whole import train_and_evaluate
 
-        trainer = _trainer(out, settings)
-        with trainer.run.locked():
-            results = train_and_evaluate(trainer)
-    display.results(results, trainer.run.results)
+            results = train_and_evaluate(_trainer(out, settings))
+        display.results(results, Run(out).results)
+        with display.progress("Writing the report"):
+            from titrant.report.page import write_report
+
+            report = write_report(Run(out), settings.report)
+    display.say(f"Wrote {report}")
 
 
 def build(
