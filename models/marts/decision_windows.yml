@@ -2,7 +2,8 @@ models:
   - name: decision_windows
     description: >-
       One row per glucose check in an episode, with the time allowed for a dosing response (Insulin4RL, section 3.4).
-      A check that is dropped from `decisions` is still here, because it closes the window before it.
+      A check that is dropped from `decisions` is still here, because it closes the window before it. So are the
+      checks of an episode that the episode filter drops.
     columns:
       - name: decision_id
         description: '{{ doc("decision_id") }}'

@@ -5,6 +5,8 @@ import shutil
 import subprocess
 import sys
 
+import duckdb
+import jinja2
 import pytest
 
 import titrant
@@ -187,3 +189,22 @@ def test_adding_a_feature_is_adding_seed_rows(mimic, default_run, tmp_path):
     subprocess.run([sys.executable, "-m", "titrant", *arguments], env=environment, check=True)
 
     assert Marts(run).events(treated, "Cortisol", "feature_code, round(raw_value, 1)") == [(150, 275.9)]
+
+
+@pytest.mark.parametrize(
+    ("mistake", "seed"),
+    [
+        ("insert into int_features values (141, 'Cortisol', 'measurement', '', '')", "features"),
+        ("insert into int_features values (140, 'ALP', 'measurement', '', '')", "features"),
+        ("insert into int_features values (140, 'Cortisol', 'lab', '', '')", "features"),
+        ("insert into int_items from int_items limit 1", "items"),
+        ("insert into int_items values (227463, '', 'chartevents', 'Cortisol', null, null)", "items"),
+    ],
+)
+def test_a_mistake_in_the_seeds_fails_their_test(mistake, seed):
+    test = jinja2.Template((PROJECT_DIR / "tests/dbt/the_seeds_of_features_agree.sql").read_text()).render(ref=str)
+    with duckdb.connect() as database:
+        for name in ("features", "items"):
+            database.read_csv(PROJECT_DIR / f"seeds/{name}.csv").to_table(f"int_{name}")
+        database.execute(mistake)
+        assert database.sql(test).fetchall() == [(seed,)]
