@@ -12,7 +12,7 @@ select
     sightings.copies,
     min(sightings.first_seen_at) as first_seen_at
 from {{ source('released', 'raw_sightings') }} as sightings
-inner join {{ source('released', 'raw_features') }} as mapping on sightings.code = mapping.code
-inner join {{ ref('int_feature_visibility') }} as features on mapping.feature = features.feature
+inner join {{ source('released', 'raw_features') }} as named on sightings.code = named.code
+inner join {{ ref('int_feature_visibility') }} as features on named.feature = features.feature
 where {{ is_finite('sightings.value') }}
 group by all

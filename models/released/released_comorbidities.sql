@@ -1,6 +1,6 @@
 {{ config(enabled=var('importing', false)) }}
 
--- Stands for `comorbidities`. It is empty without the demographics file.
+-- Stands for `comorbidities`. An episode that the demographics file does not describe has no row.
 select
     episode_id,
     subject_id,

@@ -8,12 +8,12 @@ with left_out as (
         sightings.code,
         sightings.value,
         case
-            when features.feature is null then 'no feature named ' || mapping.feature
+            when features.feature is null then 'no feature named ' || named.feature
             else 'value is missing or not a finite number'
         end as reason
     from {{ source('released', 'raw_sightings') }} as sightings
-    inner join {{ source('released', 'raw_features') }} as mapping on sightings.code = mapping.code
-    left join {{ ref('int_feature_visibility') }} as features on mapping.feature = features.feature
+    inner join {{ source('released', 'raw_features') }} as named on sightings.code = named.code
+    left join {{ ref('int_feature_visibility') }} as features on named.feature = features.feature
     where features.feature is null or not {{ is_finite('sightings.value') }}
 ),
 

@@ -25,15 +25,27 @@ select
     transitions.subject_id,
     -- The files do not say when insulin began, which is what names an episode in a built warehouse.
     {{ patient_time_id('transitions.subject_id', 'transitions.first_decision_time') }} as episode_id,
-    transitions.* exclude (decision_id, subject_id, episode_id, first_decision_time, last_decision_time),
+    transitions.step,
+    transitions.decision_time,
+    transitions.glucose_mg_dl,
+    transitions.old_rate,
+    transitions.new_rate,
+    transitions.rate_change,
+    transitions.action,
+    transitions.action_id,
+    transitions.sojourn_minutes,
+    transitions.next_glucose_mg_dl,
     rewards.reward,
+    transitions.is_terminal,
+    transitions.unlabelled_change,
+    transitions.is_evaluation_start,
     cast(null as double) as bolus_in_window_units,
     statics.age_years,
     statics.is_female,
     statics.weight_kg,
     {% for theirs, ours in [('', ''), ('-final', '_after_episode')] %}
         {% for days in [1, 3, 7, 14, 28] %}
-            files."{{ days }}-day-alive{{ theirs }}" as alive_{{ days }}d{{ ours }},
+            files."{{ days }}-day-alive{{ theirs }}" as alive_{{ days }}d{{ ours }},  -- noqa: RF02
         {% endfor %}
     {% endfor %}
     segments.split

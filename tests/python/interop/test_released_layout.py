@@ -33,7 +33,7 @@ def columns(run, table):
 @pytest.mark.parametrize(
     "query",
     [
-        "select columns('^[^eb]') from decisions",
+        "select * exclude (episode_id, bolus_in_window_units) from decisions",
         "select decision_id, sex, age, diabetes, ethnicity, glucose_band from decision_groups",
         "select subject_id, first_decision_time, hadm_id, decisions, is_elective, weight_kg from episodes",
         "select subject_id, comorbidity from comorbidities",

@@ -68,8 +68,8 @@ def _connected(scratch: Path) -> Iterator[duckdb.DuckDBPyConnection]:
 
 
 def _stand_in_for_sources(database: duckdb.DuckDBPyConnection, rate_decimals: int) -> None:
-    parameters = {"mg_dl_per_mmol_l": layout.mg_dl_per_mmol_l(), "rate_decimals": rate_decimals}
-    database.execute(f"create table int_window_rates as {layout.query('window_rates')}", parameters)
+    layout.set_variables(database, rate_decimals=rate_decimals)
+    database.execute(f"create table int_window_rates as {layout.query('window_rates')}")
     database.execute(layout.query("unknown_outcomes"))
 
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pyarrow
+from duckdb import DuckDBPyConnection
 
 from titrant.warehouse.rules import seed_rows
 
@@ -27,6 +28,12 @@ def mg_dl_per_mmol_l() -> float:
     """The layout holds glucose in the unit of the Bedside Glucose feature."""
     item = seed_rows("items", "concept")["Bedside Glucose"]
     return float(item["value_divisor"]) / float(item["value_factor"])
+
+
+def set_variables(database: DuckDBPyConnection, **numbers: float) -> None:
+    """Give the queries in sql/ the numbers that they read with `getvariable`."""
+    for name, number in {"mg_dl_per_mmol_l": mg_dl_per_mmol_l(), **numbers}.items():
+        database.execute(f"set variable {name} = {number}")
 
 
 def query(name: str) -> str:

@@ -48,11 +48,11 @@ def _labels(database: DuckDBPyConnection) -> pyarrow.Table:
     change_times = "from insulin_change_times" if is_imported else layout.query("change_times")
     database.execute(f"create temporary view change_times as {change_times}")
     database.register("segments", pyarrow.table({"split": list(SEGMENTS), "data_segment": list(SEGMENTS.values())}))
+    layout.set_variables(database)
     survival = ", ".join(f'{ours}::utinyint as "{theirs}"' for theirs, ours in SURVIVAL_COLUMNS.items())
     table = database.sql(
         f"select labels.* exclude (decision_id), {survival} from ({layout.query('labels')}) as labels "
-        "inner join decisions using (decision_id) order by label_id",
-        params={"mg_dl_per_mmol_l": layout.mg_dl_per_mmol_l()},
+        "inner join decisions using (decision_id) order by label_id"
     ).to_arrow_table()
     return table.set_column(0, "data_segment", table["data_segment"].cast(pyarrow.large_string()))
 

@@ -1,4 +1,6 @@
 -- One row per episode, with the names of its ethnicity and comorbidities, or null if they are unknown.
+-- The quotes keep the layout's capitals.
+-- noqa: disable=RF06
 with diagnosed as (
     select
         episode_id,

@@ -4,7 +4,7 @@ with named as (
         decisions.*,
         change_times.insulin_changetime,
         cast(row_number() over (order by decisions.subject_id, decisions.decision_time) - 1 as uinteger) as label_id,
-        decisions.glucose_mg_dl / $mg_dl_per_mmol_l as current_bm,
+        decisions.glucose_mg_dl / getvariable('mg_dl_per_mmol_l') as current_bm,
         cast(decisions.action = 'maintain' as int) as insulin_maintain,
         cast(decisions.action = 'change' as int) as insulin_change,
         cast(decisions.action = 'stop' as int) as insulin_stop

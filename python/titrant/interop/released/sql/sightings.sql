@@ -1,8 +1,8 @@
 -- For one batch of states: each distinct entry, by how many times one state lists it, with the first state that does.
 with entries as (
     select
-        subject_id,
-        cast(labeltime as timestamp) as decision_time,
+        batch.subject_id,
+        cast(batch.labeltime as timestamp) as decision_time,
         unnest(batch.feature) as code,
         unnest(batch.time) as minutes_ago,
         unnest(batch.value) as value

@@ -5,8 +5,8 @@ select
     episode_num as episode_id,
     labeltime as decision_time,
     -- Rounding undoes the error of the change of unit, which would put 70 mg/dL under 70.
-    round(current_bm * $mg_dl_per_mmol_l, 6) as glucose_mg_dl,
+    round(current_bm * getvariable('mg_dl_per_mmol_l'), 6) as glucose_mg_dl,
     true as follows_first_infusion,
-    round(insulin_old_rate, cast($rate_decimals as int)) as old_rate,
-    round(insulin_new_rate, cast($rate_decimals as int)) as new_rate
+    round(insulin_old_rate, getvariable('rate_decimals')) as old_rate,
+    round(insulin_new_rate, getvariable('rate_decimals')) as new_rate
 from raw_decisions
