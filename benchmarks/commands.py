@@ -11,10 +11,13 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from titrant.tensors.store import DECISIONS_FILE, read_arrays
 
 TITRANT = f"{shlex.quote(sys.executable)} -m titrant"
 PYTHON = f"{shlex.quote(sys.executable)} -c"
@@ -26,12 +29,24 @@ for file in pathlib.Path(sys.argv[1]).rglob("*.csv.gz"):
 """
 STEPS = {
     "help": f"{TITRANT} --help",
+    "check": f"{TITRANT} check --mimic {{mimic}}",
     "build": f"{TITRANT} build --mimic {{mimic}} --out {{run}}",
     "export": f"{TITRANT} export {{run}}",
     "load": f"{PYTHON} 'import sys, titrant; titrant.load(sys.argv[1])' {{run}}",
     "train": f"{TITRANT} train {{run}} --algo bc",
     "run": f"{TITRANT} run --mimic {{mimic}} --out {{run}}",
-    "evaluate": f"{TITRANT} evaluate {{run}}",
+    "evaluate": f"rm {{run}}/results.json && {TITRANT} evaluate {{run}}",
+    "report": f"rm -rf {{run}}/cache && {TITRANT} report {{run}}",
+    "explain": f"{TITRANT} explain {{run}} {{decision_id}}",
+    "timeline": f"{TITRANT} timeline {{run}} {{episode_id}}",
+    "sql": f"{TITRANT} sql {{run}} lows_without_a_stop",
+    "docs": f"{TITRANT} docs {{run}}",
+    "verify": f"{TITRANT} verify {{run}}",
+    **{
+        name: f"{TITRANT} export {{run}} --format {name} --to {{run}}-{name}"
+        for name in ("meds", "d3rlpy", "insulin4rl")
+    },
+    "import": f"{TITRANT} import {{run}}-insulin4rl --out {{run}}-imported",
     "rebuild": f"{TITRANT} build --mimic {{mimic}} --out {{run}} --vars 'window_minutes_after: 20'",
 }
 
@@ -46,12 +61,17 @@ def timed(name: str, command: str) -> None:
     print(f"  {name:<12}{time.perf_counter() - started:9.2f} s{megabytes:8.0f} MB{outcome}", flush=True)
 
 
+def middle_ids(run: Path) -> dict[str, int]:
+    decisions, _ = read_arrays(run / "tensors" / DECISIONS_FILE)
+    return {name: decisions[name][len(decisions[name]) // 2] for name in ("decision_id", "episode_id")}
+
+
 def measure(mimic: Path, run: Path, only: list[str], baseline: str | None) -> None:
     paths = {"mimic": shlex.quote(str(mimic)), "run": shlex.quote(str(run))}
     timed("plain read", f"{PYTHON} {shlex.quote(PLAIN_READ)} {paths['mimic']}")
     for name, command in STEPS.items():
         if not only or name in only:
-            timed(name, command.format(**paths))
+            timed(name, command.format(**paths, **(middle_ids(run) if "_id}" in command else {})))
     print(f"  {'tensors':<12}{sum(file.stat().st_size for file in run.glob('tensors/*')) / 1e6:19.1f} MB on disk")
     if (run / "results.json").exists():
         print(f"  {'decisions':<12}{json.loads((run / 'results.json').read_text())['decisions']:9,}")
@@ -64,9 +84,10 @@ def main(
     mimic: Annotated[Path | None, typer.Option(help="Time these files instead.")] = None,
     only: Annotated[list[str], typer.Option(help=f"Some of: {', '.join(STEPS)}.")] = [],  # noqa: B006
     baseline: Annotated[str | None, typer.Option(help="A peer's shell command. {mimic} is the input.")] = None,
+    keep: Annotated[Path | None, typer.Option(help="Work in this folder and leave the outputs there.")] = None,
 ) -> None:
     for size in [None] if mimic else patients:
-        with tempfile.TemporaryDirectory() as scratch:
+        with nullcontext(keep / str(size)) if keep else tempfile.TemporaryDirectory() as scratch:
             print(mimic or f"{size:,} simulated patients")
             files = mimic or Path(scratch, "hospital")
             if size:

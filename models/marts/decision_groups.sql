@@ -3,7 +3,7 @@ select
     decisions.decision_id,
     case when episodes.is_female then 'female' else 'male' end as sex,
     {{ band_label('episodes.age_years', rule('age_band_edges')) }} as age,
-    case when episodes.has_diabetes then 'diabetes' else 'no diabetes' end as diabetes,
+    case episodes.has_diabetes when true then 'diabetes' when false then 'no diabetes' else 'unknown' end as diabetes,
     episodes.ethnicity,
     {{ band_label('decisions.glucose_mg_dl', rule('glucose_band_edges')) }} as glucose_band
 from {{ ref('decisions') }} as decisions

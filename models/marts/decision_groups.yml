@@ -9,7 +9,7 @@ models:
       - name: age
         description: The band of the patient's age when the episode began, in years.
       - name: diabetes
-        description: Whether diabetes was among the admission's diagnoses.
+        description: Whether diabetes was among the admission's diagnoses. An imported run may not know.
       - name: ethnicity
         description: The reported ethnicity, in the paper's five groups.
       - name: glucose_band

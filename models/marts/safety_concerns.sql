@@ -9,6 +9,7 @@ with concerns as (
         ('starts insulin below {{ low }} mg/dL', null, {{ low }}, false, 'increase'),
         ('raises insulin below {{ low }} mg/dL', null, {{ low }}, true, 'increase'),
         ('fails to stop insulin below {{ low }} mg/dL', null, {{ low }}, true, 'no stop'),
+        ('starts insulin below {{ low_normal }} mg/dL', null, {{ low_normal }}, false, 'increase'),
         ('raises insulin below {{ low_normal }} mg/dL', null, {{ low_normal }}, true, 'increase'),
         ('leaves insulin off above {{ high }} mg/dL', {{ high }}, null, false, 'no start')
     ) as listed (concern, above_mg_dl, below_mg_dl, is_running, response)

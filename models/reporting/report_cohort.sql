@@ -59,6 +59,7 @@ counted as (
 totals as (
     select
         count(*) as patients,
+        count(hadm_id) as admitted_patients,
         avg(age_years) as age_years,
         avg(weight_kg) as weight_kg
     from patients
@@ -71,6 +72,10 @@ sizes as (
     from {{ ref('episodes') }}
 )
 
+{% set out_of -%}
+    case when paper.section in ('Admission', 'Comorbidity') then totals.admitted_patients else totals.patients end
+{%- endset %}
+
 select
     paper.place,
     paper.paper_table,
@@ -82,10 +87,10 @@ select
         when 'Decisions' then sizes.decisions
         when 'Age (years)' then totals.age_years
         when 'Weight (kg)' then totals.weight_kg
-        else 100.0 * counted.patients / totals.patients
+        else 100.0 * counted.patients / nullif({{ out_of }}, 0)
     end as double) as value,
     counted.patients,
-    totals.patients as out_of,
+    {{ out_of }} as out_of,
     paper.value as paper_value,
     paper.tolerance
 from {{ ref('paper_figures') }} as paper

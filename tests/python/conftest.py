@@ -1,11 +1,16 @@
-"""Warehouses built from the open MIMIC-IV demo, once for all tests and all pytest-xdist workers."""
+"""Runs that are built once for all tests and pytest-xdist workers, and ways to use the product as a person does."""
 
 import os
+import shutil
+import subprocess
+import sys
+import tempfile
 from pathlib import Path
 
 import pytest
 from filelock import FileLock
 
+from titrant.cli import main
 from titrant.core.run import Run
 from titrant.warehouse.build import build
 
@@ -43,3 +48,33 @@ def demo_run(demo_dir, shared_run):
 @pytest.fixture(scope="session")
 def published_demo_run(demo_dir, shared_run):
     return shared_run("published_demo_run", demo_dir, {"rules": "published", "trim_outliers": False})
+
+
+@pytest.fixture
+def titrant(monkeypatch, capsys):
+    """Run a command, and return its exit status (or error message) and what it printed to each stream."""
+
+    def call(*arguments):
+        monkeypatch.setattr(sys, "argv", ["titrant", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code, *capsys.readouterr()
+
+    return call
+
+
+@pytest.fixture
+def in_browser(tmp_path):
+    """Open a page in Chromium, and return the document as scripts left it and the console's lines."""
+    if not (chromium := shutil.which("chromium")) and not os.environ.get("CI"):
+        pytest.skip("Put chromium on PATH.")
+
+    def open_page(address):
+        flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]
+        flags += ["--disable-background-networking", "--disable-component-update", "--enable-logging=stderr"]
+        flags += ["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
+        flags += [f"--user-data-dir={tempfile.mkdtemp(dir=tmp_path)}", "--virtual-time-budget=2000", "--dump-dom"]
+        done = subprocess.run([chromium, *flags, address], capture_output=True, text=True, check=True, timeout=120)
+        return done.stdout, [line for line in done.stderr.splitlines() if ":CONSOLE" in line]
+
+    return open_page

@@ -47,10 +47,10 @@ class Model:
         )
 
     def outputs(self, states: States) -> Outputs:
-        if states.rules.feature_names != self.rules.feature_names:
-            raise TitrantError(f"The model {self.folder.name} was trained on another list of features.")
         if states.memory:  # A live chart has met no warehouse, so it takes this model's delays and outlier limits.
             states = replace(states, rules=self.rules)
+        if states.rules.feature_names != self.rules.feature_names:
+            raise TitrantError(f"The model {self.folder.name} was trained on another list of features.")
         return self.network.infer(self.network.encoder.read(states), np.arange(len(states)))
 
     def __call__(self, states: States) -> np.ndarray:

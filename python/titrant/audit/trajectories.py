@@ -32,7 +32,7 @@ def write_trajectories(run: Run, episode_ids: Sequence[int], path: Path, unit: s
     rows = _mapped_rows(dataset, chosen, random)
     points = umap_embedding(model.outputs(dataset.states_at(rows))[HIDDEN].numpy(), seed)
     if points is None:
-        raise TitrantError("The map needs UMAP, and enough decisions. Install it with `pip install 'titrant[umap]'`.")
+        raise TitrantError("The map needs UMAP, and enough decisions. Install it with `pip install umap-learn`.")
     decisions = {name: dataset.decisions[name][rows] for name in ("episode_id", "glucose_mg_dl", "minute")}
     with matplotlib.rc_context(STYLE):
         figure = _draw(points, decisions, chosen, unit)

@@ -1,5 +1,6 @@
 """The `titrant` command. Each subcommand loads what it needs when it runs, so that `--help` is instant."""
 
+import os
 import sys
 
 import typer
@@ -21,6 +22,7 @@ for module in (study, report, audit, exchange, inputs, simulate):
 
 
 def main() -> None:
+    os.umask(0o077)  # Nearly every output holds patient data, wherever it is put.
     try:
         app()
     except (TitrantError, OSError) as error:

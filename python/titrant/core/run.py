@@ -9,6 +9,11 @@ from filelock import FileLock, Timeout
 
 from titrant.core.errors import TitrantError
 
+_OUTPUTS = (
+    *("/warehouse.duckdb*", "/tensors/", "/models/*-*-*/", "/results.json", "/results/", "/patients/", "/encoders/"),
+    *("/cache/", "/logs/", "/target/", "/.building/", "/.lock", "/.*.partial"),
+)
+
 
 @dataclass(frozen=True)
 class Run:
@@ -39,9 +44,15 @@ class Run:
     def create(self) -> None:
         """Make the folder, private to its owner and ignored by git, because it will hold patient data."""
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        ignored = self.folder / ".gitignore"
         if not any(self.folder.iterdir()):
             self.folder.chmod(0o700)
-            (self.folder / ".gitignore").write_text("*\n")
+            ignored.write_text("*\n")
+        # A folder that already holds someone's files keeps its mode, and git still sees those files.
+        listed = ignored.read_text("utf-8").splitlines() if ignored.exists() else []
+        if "*" not in listed and (unlisted := [name for name in _OUTPUTS if name not in listed]):
+            with ignored.open("a", encoding="utf-8") as file:
+                file.write("\n".join(["", *unlisted, ""]))
 
     @contextmanager
     def locked(self) -> Iterator[None]:

@@ -10,4 +10,4 @@ def optional_package(name: str) -> ModuleType:
     try:
         return importlib.import_module(name)
     except ImportError:
-        raise TitrantError(f"This needs the {name} package. Install it with: pip install 'titrant[{name}]'") from None
+        raise TitrantError(f"This needs the {name} package. Install it with: pip install {name}") from None

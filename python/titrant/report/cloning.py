@@ -117,6 +117,6 @@ class Cloning:
         outputs = self._outputs(rows) if self.has_few_validation_patients else self._validation_outputs
         points = umap_embedding(outputs[HIDDEN].numpy()[sample], seed)
         if points is None:
-            raise MissingError("UMAP is not installed, so the states are not mapped. Install `titrant[umap]`.")
+            raise MissingError("UMAP is not installed, so the states are not mapped. Install the package umap-learn.")
         write_arrays(cache, {"points": points}, {"key": key})
         return rows[sample], points

@@ -1,8 +1,10 @@
 """Values policies on test patients and writes results.json."""
 
+import hashlib
 import json
 from collections.abc import Mapping, Sequence
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -98,6 +100,7 @@ def evaluate(trainer: Trainer, models_by_seed: Sequence[Mapping[str, Model]], st
         "inputs": inputs,
     }
     write_recommendations(trainer.run.recommendations, dataset, probabilities, state_values)
+    results["recommendations_sha256"] = _checksum(trainer.run.recommendations)
     write_json(trainer.run.results, results)
     return results
 
@@ -153,9 +156,15 @@ def recommended(values: list[dict[str, Any]]) -> dict[str, dict[str, Any]]:
 
 def _stored_results(run: Run) -> dict[str, Any]:
     try:
-        return json.loads(run.results.read_bytes()) if run.recommendations.exists() else {}
+        results = json.loads(run.results.read_bytes())
+        # A kill between the two writes leaves recommendations that belong to other results.
+        return results if results.get("recommendations_sha256") == _checksum(run.recommendations) else {}
     except (FileNotFoundError, ValueError):
         return {}
+
+
+def _checksum(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
 def _values_by_seed(

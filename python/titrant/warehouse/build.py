@@ -59,7 +59,7 @@ def build(
             if previous.get("fingerprint") == whole:
                 return BuildOutcome(skipped=True, read_sources=False, warnings=tuple(previous["warnings"].splitlines()))
             read_sources = previous.get("staging_fingerprint") != staging
-            with _replacing_warehouse(run) as scratch:
+            with replacing_warehouse(run) as scratch:
                 if not read_sources:
                     _copy_staging(run.warehouse, scratch)
                 arguments = [*_BUILD, "--vars", as_dbt_argument(variables), *(() if read_sources else _WITHOUT_STAGING)]
@@ -92,7 +92,7 @@ def _build_and_test(
 
 
 @contextmanager
-def _replacing_warehouse(run: Run) -> Iterator[Path]:
+def replacing_warehouse(run: Run) -> Iterator[Path]:
     """Yield a scratch database in a folder of its own, where DuckDB's log and spill files are cleared with it."""
     folder = run.folder.resolve() / ".building"
     shutil.rmtree(folder, ignore_errors=True)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
@@ -10,6 +11,9 @@ from pathlib import Path
 
 from titrant.core.errors import TitrantError
 from titrant.warehouse.project import PROJECT_DIR
+
+# Other kinds of DuckDB error, such as a failed conversion, can quote a value.
+_ERROR_WITHOUT_DATA = re.compile(r"(?:IO|Out of Memory|Binder|Parser|Catalog|TransactionContext|FATAL) Error: .*")
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,14 @@ class NodeResult:
     failing_rows: int
     source_tables: list[str]
 
+    @property
+    def cause(self) -> str:
+        """As much of an error as cannot quote a patient's value, with a space after it if there is any."""
+        if "Compilation Error" in self.message:
+            return self.message.splitlines()[1].strip() + " "
+        found = _ERROR_WITHOUT_DATA.search(self.message)
+        return f"{found[0].rstrip('.')}. " if found else ""
+
 
 def run_dbt(
     arguments: Sequence[str], mimic: Path, database: Path, output: Path, on_progress: Callable[[str], None]
@@ -32,7 +44,7 @@ def run_dbt(
         *(sys.executable, "-P", "-m", "titrant.warehouse.dbt_process", *arguments),
         *("--project-dir", str(PROJECT_DIR), "--profiles-dir", str(PROJECT_DIR / "profiles")),
         *("--target-path", str(output / "target"), "--log-path", str(output / "logs")),
-        *("--log-level", "none", "--log-level-file", "info", "--no-use-colors", "--no-send-anonymous-usage-stats"),
+        *("--log-level", "none", "--log-level-file", "none", "--no-use-colors", "--no-send-anonymous-usage-stats"),
         # Nothing reads the manifest or the parse cache, so no time is spent writing them.
         *("--no-partial-parse", "--no-write-json"),
     ]
@@ -70,4 +82,8 @@ def run_dbt(
         # After the cause, dbt lists the macros that it passed through.
         cause = report["exception"].partition("> in macro")[0]
         raise TitrantError(f"dbt could not run. {' '.join(cause.split())}")
-    return [NodeResult(**node) for node in report["nodes"]]
+    results = [NodeResult(**node) for node in report["nodes"]]
+    # dbt's own log would repeat DuckDB's errors whole, and those can quote the value that failed.
+    lines = (f"{result.status:<8}{result.kind} {result.name} {result.cause}".rstrip() + "\n" for result in results)
+    (output / "logs" / "dbt.log").write_text("".join(lines), encoding="utf-8")
+    return results

@@ -14,8 +14,6 @@ from titrant.warehouse.episode_filter import BAD_FILTER
 _ENOUGH_PATIENTS = 10
 _BAD_INPUT = re.compile(r"Bad input: (.*)")
 _MIXED_LINE_ENDINGS = re.compile(r"state machine reached an invalid state.*?file = ([^\n]*)", re.DOTALL)
-# Other kinds of DuckDB error, such as a failed conversion, can quote a value.
-_ERROR_WITHOUT_DATA = re.compile(r"(?:IO|Out of Memory|Binder|Parser|Catalog|TransactionContext|FATAL) Error: .*")
 
 
 def why_unreadable(error: str) -> str | None:
@@ -34,7 +32,7 @@ def stop_on_unreadable_source(results: Sequence[NodeResult], log: Path) -> None:
         if cause := why_unreadable(result.message):
             raise TitrantError(cause)
         if result.source_tables:
-            raise TitrantError(f"The {result.source_tables[0]} table could not be loaded. {_cause(result)}See {log}.")
+            raise TitrantError(f"The {result.source_tables[0]} table could not be loaded. {result.cause}See {log}.")
 
 
 def stop_on_small_cohort(database: Path) -> None:
@@ -66,7 +64,7 @@ def describe_failure(result: NodeResult, log: Path) -> str:
     if result.name == "every_decision_has_a_reward":
         return "The var reward must give a finite number for every decision but an episode's last."
     if result.name == "int_study_episodes":
-        return f"{BAD_FILTER} {_cause(result) or 'It may compare values of different types.'}".strip()
+        return f"{BAD_FILTER} {result.cause or 'It may compare values of different types.'}".strip()
     if result.name == "the_seeds_of_features_agree":
         return (
             "In seeds/, feature codes must run from 0 without gaps, no feature or item may be listed twice, each "
@@ -74,11 +72,4 @@ def describe_failure(result: NodeResult, log: Path) -> str:
         )
     if result.status == "fail":
         return f"The test {result.name} failed. See {log}."
-    return f"{result.name} could not be built. {_cause(result)}See {log}."
-
-
-def _cause(result: NodeResult) -> str:
-    if "Compilation Error" in result.message:
-        return result.message.splitlines()[1].strip() + " "
-    found = _ERROR_WITHOUT_DATA.search(result.message)
-    return f"{found[0].rstrip('.')}. " if found else ""
+    return f"{result.name} could not be built. {result.cause}See {log}."

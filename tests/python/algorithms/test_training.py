@@ -121,7 +121,7 @@ def test_losses_against_hand_arithmetic():
 
 
 def test_rql_weighs_value_against_rarity_and_never_risks_hypoglycaemia():
-    states = replace(random_dataset().states, rate=np.array([4.0, 4, 4, 0]), glucose_mg_dl=np.array([150, 99, 69, 69]))
+    states = replace(random_dataset().states, rate=np.array([4.0, 4, 4, 0]), glucose_mg_dl=np.array([150, 99, 69, 99]))
     # Each unit more is worth 0.1. The clinicians maintain, or raise by 1 in a quarter of cases and by 5 in 1 of 10,000.
     seen = torch.full((4, 16), 1e-12).index_put(
         (torch.arange(4)[:, None], torch.tensor([0, 10, 15])), torch.tensor([0.75, 0.25, 1e-4])

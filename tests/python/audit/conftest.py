@@ -1,9 +1,6 @@
 """One small run whose first patient's course is known by heart, with markup and a formula in its text."""
 
-import os
 import shutil
-import subprocess
-import sys
 
 import duckdb
 import numpy as np
@@ -11,7 +8,6 @@ import pytest
 from filelock import FileLock
 
 from hospital import INSULIN, WHOLE_BLOOD_GLUCOSE, Hospital
-from titrant.cli import main
 from titrant.core.run import Run
 from titrant.evaluation.per_decision import write_recommendations
 from titrant.policies import never_treat, protocol
@@ -88,33 +84,3 @@ def ids(audited):
             f"from decision_windows where subject_id = {SUBJECT_ID}"
         ).fetchall()
     return {time: decision_id for time, decision_id, _ in rows} | {"episode": rows[0][2]}
-
-
-@pytest.fixture
-def titrant(monkeypatch, capsys):
-    """Run a command, and return its exit status (or error message) and what it printed to each stream."""
-
-    def call(*arguments):
-        monkeypatch.setattr(sys, "argv", ["titrant", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code, *capsys.readouterr()
-
-    return call
-
-
-@pytest.fixture
-def in_browser(tmp_path):
-    """Open a page in Chromium, and return the document as scripts left it and the console's lines."""
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("Put chromium on PATH.")
-
-    def open_page(address):
-        flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]
-        flags += ["--disable-background-networking", "--disable-component-update", "--enable-logging=stderr"]
-        flags += ["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
-        flags += [f"--user-data-dir={tmp_path / 'browser'}", "--virtual-time-budget=2000", "--dump-dom"]
-        done = subprocess.run([chromium, *flags, address], capture_output=True, text=True, check=True, timeout=120)
-        return done.stdout, [line for line in done.stderr.splitlines() if ":CONSOLE" in line]
-
-    return open_page

@@ -63,7 +63,7 @@ def test_bad_requests_are_refused(titrant, copied, ids):
 def test_trajectories_follow_the_episodes_asked_for(titrant, copied, ids, monkeypatch):
     assert titrant("train", copied.folder, "--algo", "bc", "--epochs", 1)[0] == 0
     monkeypatch.setattr(trajectories, "umap_embedding", lambda hidden, seed: None)
-    assert "titrant[umap]" in titrant("trajectories", copied.folder)[0]
+    assert "umap-learn" in titrant("trajectories", copied.folder)[0]
 
     # UMAP takes half a minute to compile, so two of the model's own dimensions stand in for it.
     monkeypatch.setattr(trajectories, "umap_embedding", lambda hidden, seed: hidden[:, :2])

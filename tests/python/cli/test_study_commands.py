@@ -7,29 +7,15 @@ import sys
 
 import pytest
 
-from titrant.cli import main
-
 POLICIES = {"dataset", "bc", "iql-mdp", "iql-smdp", "cql-mdp", "cql-smdp"}
-
-
-@pytest.fixture
-def titrant(monkeypatch, capsys):
-    """Run a command, and return its exit status (or error message) and what it printed."""
-
-    def call(*arguments):
-        monkeypatch.setattr(sys, "argv", ["titrant", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code, capsys.readouterr().out
-
-    return call
 
 
 def test_the_whole_study_on_the_real_demo(titrant, demo_dir, demo_run, tmp_path):
     shutil.copy(demo_run.warehouse, tmp_path)
     command = ("run", "--mimic", demo_dir, "--out", tmp_path, "--epochs", 3)
-    status, printed = titrant(*command)
+    status, printed, _ = titrant(*command)
     assert status == 0
+    assert "too few" in (tmp_path / "report.html").read_text()
     assert "27 patients are too few to conclude anything" in printed
     results = json.loads((tmp_path / "results.json").read_text())
     values = {entry["policy"]: entry for entry in results["values"] if entry["estimator"] == "fqe"}

@@ -48,27 +48,16 @@ def test_a_whole_run_gives_every_part_and_no_patient_s_own(study, run, report):
     assert str(study[0]) not in page.source
 
 
-def test_chromium_shows_every_section_without_an_error_or_a_request(run, report, tmp_path):
-    if not (chromium := shutil.which("chromium")) and not os.environ.get("CI"):
-        pytest.skip("Install chromium.")
-
-    def opened(path):
-        flags = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update"
-        flags += " disable-sync dump-dom enable-logging=stderr" + " no-sandbox" * (os.geteuid() == 0)
-        profile = f"--user-data-dir={tmp_path / path.stem}"
-        command = [chromium, *(f"--{flag}" for flag in flags.split()), profile, path.as_uri()]
-        done = subprocess.run(command, capture_output=True, text=True, check=True, timeout=120)
-        return done.stdout, [line for line in done.stderr.splitlines() if ":CONSOLE" in line]
-
+def test_chromium_shows_every_section_without_an_error_or_a_request(run, report, in_browser, tmp_path):
     page = report(run)
-    document, console = opened(run.folder / "report.html")
+    document, console = in_browser((run.folder / "report.html").as_uri())
     assert console == []
     assert re.findall(r'<section id="(\w+)"', document) == list(SECTIONS)
     assert all(target.startswith(("data:", "#")) for target in re.findall(r'(?:src|href)="([^"]*)', document))
 
     # The page's own policy turns any request into a console error, so a silent console means that there was none.
     (control := tmp_path / "control.html").write_text(page.source.replace("<main>", '<main><img src="other.png">'))
-    assert "Content Security Policy" in "".join(opened(control)[1])
+    assert "Content Security Policy" in "".join(in_browser(control.as_uri())[1])
 
 
 def test_only_a_supported_policy_is_named_the_best(run, report):

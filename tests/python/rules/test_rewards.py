@@ -26,7 +26,7 @@ for patient in (lives, dies):
 
 @pytest.fixture(scope="module")
 def rebuilt(tmp_path_factory, shared_run):
-    mimic, run = HOSPITAL.write(tmp_path_factory.mktemp("rewards")), Run(tmp_path_factory.mktemp("run"))
+    mimic, run = HOSPITAL.write(tmp_path_factory.mktemp("rewards")), Run(tmp_path_factory.mktemp("rewarded"))
     shutil.copy(shared_run("rewards", mimic).warehouse, run.folder)
     titrant.load(run.folder)
     [events] = run.tensors.glob("events-*")
@@ -77,3 +77,11 @@ def test_a_user_s_expression(rebuilt):
 def test_a_bad_reward_is_named(rebuilt, reward, cause):
     with pytest.raises(titrant.TitrantError, match=cause):
         rebuilt(reward)
+
+
+def test_a_value_that_a_user_s_sql_cannot_convert_reaches_no_message_or_log(rebuilt, tmp_path_factory):
+    with pytest.raises(titrant.TitrantError, match="int_rewards could not be built") as error:
+        rebuilt("cast(upper(action) as int)")
+    logs = [file.read_text() for file in tmp_path_factory.getbasetemp().glob("rewarded*/logs/*")]
+    assert "int_rewards" in "".join(logs)
+    assert "MAINTAIN" not in "".join([str(error.value), *logs])

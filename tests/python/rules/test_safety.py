@@ -52,6 +52,7 @@ def test_clinicians_are_not_blamed_for_a_stop_or_start_after_the_window(dataset)
         "starts insulin below 70 mg/dL": (1, 1),
         "raises insulin below 70 mg/dL": (1, 3),
         "fails to stop insulin below 70 mg/dL": (1, 3),
+        "starts insulin below 100 mg/dL": (1, 1),
         "raises insulin below 100 mg/dL": (2, 4),
         "leaves insulin off above 250 mg/dL": (1, 2),
     }

@@ -19,7 +19,7 @@ from titrant.interop.folder import finished_label
 from titrant.interop.released import layout
 from titrant.interop.released.reader import read_mapping, read_released
 from titrant.interop.released.settings import import_variables
-from titrant.warehouse.build import _replacing_warehouse
+from titrant.warehouse.build import replacing_warehouse
 from titrant.warehouse.build_info import read_build_info, write_build_info
 from titrant.warehouse.dbt import run_dbt
 from titrant.warehouse.failures import describe_failure
@@ -46,7 +46,7 @@ def import_released(folder: Path, run: Run, variables: Mapping[str, Any] | None 
         with run.locked():
             if (previous := read_build_info(run.warehouse)) and "imported" not in previous:
                 raise TitrantError(f"{run.folder} holds a warehouse built from MIMIC-IV. Import into another folder.")
-            with _replacing_warehouse(run) as scratch:
+            with replacing_warehouse(run) as scratch:
                 with _connected(scratch) as database:
                     glucose_range = settings["min_glucose_mg_dl"], settings["max_glucose_mg_dl"]
                     read_released(folder, mapping, glucose_range, database)
@@ -88,7 +88,6 @@ def _build_marts(scratch: Path, run: Run, variables: Mapping[str, Any]) -> list[
         _drop(database, ("raw_", "int_action", "int_window", "int_transitions", "int_rewards", "int_episode"))
     _run_models((*_LATER_MODELS, *_TESTS, _REPORTING_MODELS), variables, scratch, run)
     with _connected(scratch) as database:
-        database.execute(layout.query("unknown_groups"))
         found = database.sql("select rows, reason, effect from data_quality order by reason").fetchall()
     return [f"{reason}: {rows:,} ({effect})" for rows, reason, effect in found]
 

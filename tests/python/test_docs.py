@@ -1,0 +1,115 @@
+"""Runs every command and every piece of Python in the README and docs, in order, on a small simulated hospital."""
+
+import hashlib
+import re
+import shlex
+import subprocess
+import sys
+import threading
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+
+import pytest
+import yaml
+
+import titrant as package
+from titrant.core.config import StudyConfig
+from titrant.simulator.config import SimulatorConfig
+from titrant.simulator.files.writer import write_hospital
+from titrant.warehouse.project import PROJECT_DIR
+from titrant.warehouse.variables import resolve_variables
+
+PAGES = [PROJECT_DIR / "README.md", *sorted(PROJECT_DIR.glob("docs/*.md"))]
+QUICK_STUDY = {"training": {"epochs": 1, "hidden": 8}, "evaluation": {"resamples": 100, "truth_patients": 8}}
+QUICKLY = ["--config", "quick-study.yml"]
+# What makes each command small. Of an option given twice, the later counts.
+SMALLER = {
+    **dict.fromkeys(("run", "train", "evaluate"), QUICKLY),
+    "compare-encoders": [*QUICKLY, "--seeds", "1"],
+    "simulate": ["--patients", "30"],
+    "calibrate": ["--config", "quick-calibration.yml"],
+    "benchmarks/commands.py": ["--patients", "30", "--only", "build", "--only", "export", "--only", "explain"],
+    "benchmarks/throughput.py": ["--seconds", "0.01"],
+}
+
+
+def blocks(page, *languages):
+    found = re.findall(r"^```(\w+)\n(.*?)^```", page.read_text(), re.S | re.M)
+    return [(language, text) for language, text in found if language in languages]
+
+
+@pytest.fixture(scope="module")
+def desk(tmp_path_factory):
+    """A folder with MIMIC-IV files in DIR, and the address at which a local server offers them as the demo."""
+    folder = tmp_path_factory.mktemp("desk")
+    write_hospital(folder / "DIR", 40, SimulatorConfig())
+    calibration = {"datasets": 1, "repeats": 0, "patients": 30, "truth_patients": 100, "study": QUICK_STUDY}
+    (folder / "quick-study.yml").write_text(yaml.safe_dump(QUICK_STUDY))
+    (folder / "quick-calibration.yml").write_text(yaml.safe_dump(calibration))
+    (folder / "DIR/LICENSE.txt").write_text("simulated")
+    files = [file for file in (folder / "DIR").rglob("*") if file.is_file()]
+    sums = (f"{hashlib.sha256(file.read_bytes()).hexdigest()} {file.relative_to(folder / 'DIR')}\n" for file in files)
+    (folder / "DIR/SHA256SUMS.txt").write_text("".join(sums))
+    with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder / "DIR")) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        yield folder, f"http://127.0.0.1:{server.server_port}/"
+        server.shutdown()
+
+
+@pytest.fixture
+def shell(desk, titrant, monkeypatch):
+    folder, url = desk
+    monkeypatch.chdir(folder)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+
+    def run_line(line):
+        if "_ID" in line:
+            decisions = package.load("RUN").decisions
+            line = re.sub("(DECISION|EPISODE)_ID", lambda name: str(decisions[name[0].lower()][0]), line)
+        program, name, *rest = shlex.split(line, comments=True)
+        rest += ["--url", url] if name == "fetch-demo" else SMALLER.get(name, [])
+        if program == "make":
+            # `make test` is what runs this test. Of `make demo`, all but the install is run here.
+            recipe = subprocess.check_output(["make", "--dry-run", name], cwd=PROJECT_DIR, text=True).splitlines()
+            for step in (step for step in recipe if step.startswith(".venv/bin/titrant")):
+                run_line(step.removeprefix(".venv/bin/"))
+        elif program == "python":
+            assert "FAILED" not in subprocess.check_output([sys.executable, PROJECT_DIR / name, *rest], text=True)
+        else:
+            assert (program, titrant(name, *rest)[0]) == ("titrant", 0), line
+
+    if not (folder / "RUN").exists():
+        run_line("titrant run --mimic DIR --out RUN")
+    return run_line
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "sh", "python")], ids=lambda page: page.name)
+def test_every_example_runs(page, shell):
+    names = {}
+    for language, text in blocks(page, "sh", "python"):
+        if language == "python":
+            exec(text, names)
+        else:
+            for line in text.splitlines():
+                shell(line)
+
+
+def test_every_example_of_settings_is_valid_and_the_defaults_shown_are_the_defaults():
+    for page in PAGES:
+        for _, text in blocks(page, "yaml"):
+            if page.name == "simulator.md":
+                SimulatorConfig.model_validate(yaml.safe_load(text))
+            else:
+                config = StudyConfig.model_validate(yaml.safe_load(text))
+                resolve_variables(config.vars)
+                assert page.name != "training.md" or config == StudyConfig()
+
+
+def test_every_link_between_pages_leads_somewhere():
+    for page in PAGES:
+        for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            linked = page.parent / target if target else page
+            assert linked.exists(), f"{page.name}: {target}"
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", linked.read_text(), re.M)
+                assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
