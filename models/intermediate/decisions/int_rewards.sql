@@ -1,3 +1,5 @@
+{{ config(materialized='table') }}
+
 -- One row per decision, with the reward that the var `reward` chooses.
 {% set points = 24 %}
 {% set is_hourly = rule('reward') in ('magni_per_hour', 'guideline_band') %}

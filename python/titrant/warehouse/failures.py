@@ -63,6 +63,8 @@ def stop_on_small_cohort(database: Path) -> None:
 def describe_failure(result: NodeResult, log: Path) -> str:
     if result.name == "every_decision_has_a_reward":
         return "The var reward must give a finite number for every decision but an episode's last."
+    if result.name == "int_rewards":
+        return f"The var reward must name a reward, or be a SQL expression that gives a number. {result.cause}".strip()
     if result.name == "int_study_episodes":
         return f"{BAD_FILTER} {result.cause or 'It may compare values of different types.'}".strip()
     if result.name == "the_seeds_of_features_agree":

@@ -53,6 +53,6 @@ def test_a_format_needs_a_folder(tmp_path):
 @pytest.mark.parametrize("package", [Format.MEDS, Format.D3RLPY])
 def test_a_missing_package_is_named_before_anything_is_written(own_run, tmp_path, monkeypatch, package):
     monkeypatch.setitem(sys.modules, package.value, None)
-    with pytest.raises(TitrantError, match=rf"pip install 'titrant\[{package}\]'"):
+    with pytest.raises(TitrantError, match=f"pip install {package}"):
         export_to(own_run, package, tmp_path / "out")
     assert not (tmp_path / "out").exists()

@@ -80,7 +80,7 @@ def test_a_bad_reward_is_named(rebuilt, reward, cause):
 
 
 def test_a_value_that_a_user_s_sql_cannot_convert_reaches_no_message_or_log(rebuilt, tmp_path_factory):
-    with pytest.raises(titrant.TitrantError, match="int_rewards could not be built") as error:
+    with pytest.raises(titrant.TitrantError, match="The var reward must name a reward") as error:
         rebuilt("cast(upper(action) as int)")
     logs = [file.read_text() for file in tmp_path_factory.getbasetemp().glob("rewarded*/logs/*")]
     assert "int_rewards" in "".join(logs)
