@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from titrant.core.choices import Algo, Discount
 from titrant.core.config import Settings, StudyConfig
@@ -29,6 +29,13 @@ class CalibrationConfig(Settings):
     """The strength of hidden confounding, where there is any."""
     simulator: SimulatorConfig = SimulatorConfig()
     study: StudyConfig = StudyConfig()
+
+    @field_validator("study")
+    @classmethod
+    def _has_default_rules(cls, study: StudyConfig) -> StudyConfig:
+        if study.vars:
+            raise ValueError("the truth is measured under the default rules, so vars cannot be set")
+        return study
 
 
 @dataclass(frozen=True)

@@ -19,13 +19,8 @@ _MOST_WORKERS = 8
 
 
 def calibrate(folder: Path, config: CalibrationConfig) -> dict[str, Any]:
-    first_seed = 1000 * config.seed
-    seeds = {
-        condition.name: range(
-            first_seed, first_seed + min(config.datasets, config.datasets if condition.name == MAIN else config.repeats)
-        )
-        for condition in conditions(config)
-    }
+    main = range(1000 * config.seed, 1000 * config.seed + config.datasets)
+    seeds = {each.name: main if each.name == MAIN else main[: config.repeats] for each in conditions(config)}
     trials: list[tuple[Any, ...]] = [
         (run_trial, condition, seed) for condition in conditions(config) for seed in seeds[condition.name]
     ]
