@@ -7,6 +7,7 @@ import numpy as np
 
 from titrant.algorithms.fqe import expected_basis
 from titrant.core.config import StudyConfig
+from titrant.core.rules import MAINTAIN
 from titrant.evaluation import importance
 from titrant.evaluation.groups import subgroups
 from titrant.evaluation.intervals import Bootstrap, Estimate, effective_count, weighted_mean
@@ -45,6 +46,8 @@ class Evaluator:
         row, action = np.arange(len(self._dataset)), decisions["action_id"]
         is_step = ~decisions["is_terminal"][test]
         unlabelled = float(decisions["unlabelled_change"][test].sum() / max(is_step.sum(), 1))
+        risks = self._dataset.rules.risks_hypoglycaemia(decisions["glucose_mg_dl"][test], decisions["old_rate"][test])
+        must_stop = risks[:, MAINTAIN]
         for head, (name, probabilities) in enumerate({LOGGED: certain(action), **policies}.items()):
             solution = self._critic.solve(expected_basis(self._dataset, probabilities), head)
             ratio = (
@@ -56,8 +59,9 @@ class Evaluator:
             estimates = self._estimates(solution, ratio)
             if name == LOGGED:
                 logged = estimates
-            is_rare = self._behaviour[test] < self._support.rare_below
-            evidence = Evidence(estimates, logged, float((probabilities[test] * is_rare).sum() / len(test)), unlabelled)
+            rare = probabilities[test] * (self._behaviour[test] < self._support.rare_below)
+            rare_at_lows = float((rare * risks)[must_stop].sum() / max(must_stop.sum(), 1))
+            evidence = Evidence(estimates, logged, float(rare.sum() / len(test)), unlabelled, rare_at_lows)
             for estimator, estimate in estimates.items():
                 entry = {
                     "policy": name,

@@ -19,6 +19,8 @@ class Evidence:
     """The same estimators on the logged behaviour, for which importance sampling is the observed return."""
     rare_action_share: float
     unlabelled_change_share: float
+    rare_at_lows_share: float
+    """Of the decisions at which insulin should stop for low glucose: how often it does something rare instead."""
 
 
 def objections(estimator: str, estimate: Estimate, evidence: Evidence, limits: Support) -> list[str]:
@@ -32,6 +34,9 @@ def objections(estimator: str, estimate: Estimate, evidence: Evidence, limits: S
         reasons.append("it extrapolates beyond the records")
     if evidence.rare_action_share > limits.most_rare_actions:
         reasons.append(f"{evidence.rare_action_share:.0%} of its actions are rare in the records")
+    # These decisions are too few to move the share above, and yet what follows them decides a policy's value.
+    if evidence.rare_at_lows_share > limits.most_rare_actions:
+        reasons.append("it leaves insulin running at low glucose, and the records rarely show what follows")
     if evidence.unlabelled_change_share > limits.most_unlabelled_changes:
         reasons.append(f"{evidence.unlabelled_change_share:.0%} of steps have an unlabelled change")
     misses_observed = (

@@ -37,6 +37,7 @@ def compare(trainer: Trainer, seeds: int) -> tuple[dict[str, Any], Path]:
             for kind, auroc in cloning_metrics(dataset, probabilities[name], dataset.rows("test"))["auroc"].items():
                 results[f"AUROC {kind}"].append(auroc)
         results[f"{algo}: value by FQE"].append(values[name]["value"])
+        results[f"{algo}: that is supported"].append(float(values[name]["supported"]))
         if truths:
             results[f"{algo}: simulated truth"].append(truths[name]["value"])
             results[f"{algo}: its standard error"].append(truths[name]["standard_error"])

@@ -13,7 +13,7 @@ def estimate(value, seed=0, episodes=200, **rest):
 
 
 SOUND = Evidence(
-    {"fqe": estimate(2), "wdr": estimate(2.2, 1)}, {"fqe": estimate(1), "wis": estimate(1.1, 1)}, 0.1, 0.08
+    {"fqe": estimate(2), "wdr": estimate(2.2, 1)}, {"fqe": estimate(1), "wis": estimate(1.1, 1)}, 0.1, 0.08, 0.2
 )
 
 
@@ -28,6 +28,10 @@ SOUND = Evidence(
         ({"estimates": {"fqe": estimate(np.nan)}}, "no test episode can define it"),
         ({"logged": {"fqe": estimate(1), "wis": estimate(1.6, 1)}}, "FQE misses the observed return"),
         ({"rare_action_share": 0.6}, "60% of its actions are rare in the records"),
+        (
+            {"rare_at_lows_share": 0.9},
+            "it leaves insulin running at low glucose, and the records rarely show what follows",
+        ),
         ({"unlabelled_change_share": 0.2}, "20% of steps have an unlabelled change"),
     ],
 )

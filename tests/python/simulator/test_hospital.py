@@ -15,13 +15,16 @@ from titrant.core.config import Discounts, StudyConfig, Training
 from titrant.core.run import Run
 from titrant.evaluation.cloning import cloning_metrics
 from titrant.evaluation.returns import observed_returns
+from titrant.policies import protocol
 from titrant.simulator import stays as stays_module
 from titrant.simulator.config import Care, SimulatorConfig
 from titrant.simulator.files.layout import COLUMNS
 from titrant.simulator.files.writer import write_hospital
 from titrant.simulator.rollout import episode_returns, treat
 from titrant.simulator.stays import draw_stays
+from titrant.study.evaluate import estimated_values, recommendations, recommended
 from titrant.study.train import Trainer
+from titrant.tensors.states import certain
 
 FIRST_SUBJECT = 700_000_000
 
@@ -177,6 +180,17 @@ def test_cloning_comes_close_to_the_nurse_s_own_probabilities(simulated, dataset
         for policy in (model, simulated[1].nurse)
     )
     assert cloned == pytest.approx(true, abs=0.03)
+
+
+def test_a_policy_that_is_the_protocol_but_for_never_stopping_is_unsupported(dataset, tmp_path):
+    def never_stopping(states):
+        return certain(np.where(states.glucose_mg_dl < 70, 0, protocol(states).argmax(axis=1)))
+
+    trainer = Trainer(Run(tmp_path), dataset, StudyConfig(training=Training(epochs=25)))
+    probabilities = recommendations(dataset, {"protocol": protocol, "never stopping": never_stopping})
+    entries = recommended(estimated_values(trainer, probabilities).entries)
+    assert entries["protocol"]["objections"] == []
+    assert "running at low glucose" in " ".join(entries["never stopping"]["objections"])
 
 
 def test_groups_of_patients_join_into_whole_files_and_a_seed_repeats_them(tmp_path, monkeypatch):
