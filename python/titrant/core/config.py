@@ -85,6 +85,8 @@ class Evaluation(Settings):
     """The one discount under which every policy is valued, whichever it was trained under."""
     resamples: int = Field(1000, ge=100)
     """Bootstrap draws of patients behind each interval."""
+    fqe_widening: float = Field(1.4, ge=1)
+    """Resampling leaves out the error of FQE's frozen encoder. This factor on its spread stands in for that."""
     truth_patients: int = Field(3000, ge=0)
     """For a simulated hospital: new patients on whom each policy's true value is measured. 0 skips that."""
     support: Support = Support()

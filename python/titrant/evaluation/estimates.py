@@ -30,6 +30,7 @@ class Evaluator:
     def __init__(self, dataset: Dataset, config: StudyConfig, critic: Network, behaviour: np.ndarray) -> None:
         discount = dataset.step_discounts(config.evaluation.discount, config.discounts)
         self._dataset, self._support, self._behaviour = dataset, config.evaluation.support, behaviour
+        self._widening = config.evaluation.fqe_widening
         self._starts = start_rows(dataset, "test")
         self._bootstrap = Bootstrap(dataset, config.evaluation.resamples, config.seed)
         self._trajectories = importance.Trajectories(
@@ -92,7 +93,8 @@ class Evaluator:
         """A resample changes the start states, and to first order the head that its other patients would give."""
         rows, weights = self._critic.fitted_rows, self._critic.weights(solution, starts)
         mean = weighted_mean(self._bootstrap.copies(starts), np.ones(len(starts)), solution.value[starts])
-        draws = mean[1:] + self._bootstrap.shifts(rows, weights * solution.bellman_error[rows])
+        shifts = mean[1:] - mean[0] + self._bootstrap.shifts(rows, weights * solution.bellman_error[rows])
+        draws = mean[0] + self._widening * shifts
         extrapolation = float(-weights[weights < 0].sum() / max(weights.sum(), 1e-9))
         effective = float(effective_count(weights)) * self._fitted_episodes / len(rows)
         return Estimate(float(mean[0]), draws, min(float(effective), len(starts)), extrapolation)
