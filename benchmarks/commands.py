@@ -80,7 +80,7 @@ def measure(mimic: Path, run: Path, only: list[str], baseline: str | None) -> No
 
 
 def main(
-    patients: Annotated[list[int], typer.Option(help="Sizes of hospital to simulate.")] = [500, 14_500],  # noqa: B006
+    patients: Annotated[list[int], typer.Option(help="Sizes of hospital to simulate.")] = [500, 15_300],  # noqa: B006
     mimic: Annotated[Path | None, typer.Option(help="Time these files instead.")] = None,
     only: Annotated[list[str], typer.Option(help=f"Some of: {', '.join(STEPS)}.")] = [],  # noqa: B006
     baseline: Annotated[str | None, typer.Option(help="A peer's shell command. {mimic} is the input.")] = None,

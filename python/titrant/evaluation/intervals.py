@@ -30,7 +30,8 @@ class Estimate:
     @property
     def standard_errors_from_zero(self) -> float:
         draws = self.draws[np.isfinite(self.draws)]
-        return abs(self.value) / max(draws.std(), 1e-9) if len(draws) else np.nan
+        # The floor keeps two estimates that differ only by rounding from seeming to disagree.
+        return abs(self.value) / max(draws.std(), 1e-4) if len(draws) else np.nan
 
     def summary(self) -> dict[str, float | None]:
         draws = self.draws[np.isfinite(self.draws)]

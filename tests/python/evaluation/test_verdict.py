@@ -21,6 +21,7 @@ SOUND = Evidence(
     ("changes", "objection"),
     [
         ({}, None),
+        ({"estimates": {"fqe": estimate(2), "wdr": estimate(2 + 1e-7)}}, None),
         ({"estimates": {"fqe": estimate(2), "wdr": estimate(9, 1, episodes=3)}}, None),
         ({"estimates": {"fqe": estimate(2), "wdr": estimate(2.6, 1)}}, "wdr disagrees"),
         ({"estimates": {"fqe": estimate(2, episodes=49)}}, "its effective sample size is 49"),
