@@ -1,0 +1,1 @@
+"""Synthetic patients with a known answer: a domain, an environment and a policy, each swappable (Medkit-Learn)."""

@@ -1,0 +1,87 @@
+"""What a domain's records hold. All of it is public knowledge, so that none of it spends privacy."""
+
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from titrant.core.config import Settings
+from titrant.core.errors import TitrantError
+
+GLUCOSE = "glucose_mg_dl"
+_KEY_COLUMNS = ("patient", "stay", "step", "minute", "action", "minutes_to_next", "reward", "probabilities", "latent")
+
+
+class Variable(Settings):
+    """A number within bounds. A yes or no is the default: from 0 to 1 in steps of 1."""
+
+    lower: float = 0
+    upper: float = 1
+    resolution: float = Field(1, gt=0)
+    """The least by which it changes."""
+    log: bool = False
+    """Whether it varies in proportion to its size, as most laboratory values do."""
+    required: bool = False
+    """Whether it is known from a stay's first step on."""
+
+    @model_validator(mode="after")
+    def _has_room(self) -> Self:
+        if not 1 <= round((self.upper - self.lower) / self.resolution, 6) <= 100_000:
+            raise ValueError("upper must be from 1 to 100,000 times the resolution above lower")
+        if self.log and self.lower < 0:
+            raise ValueError("a log scale cannot go below 0")
+        return self
+
+
+class Dosing(Settings):
+    """For a domain whose actions set one of its variables. Each tuple has an element per action."""
+
+    variable: str
+    changes: tuple[float, ...]
+    possible_from: tuple[float, ...]
+    lowest_running: float
+
+
+class Domain(Settings):
+    name: str = "own"
+    actions: tuple[str, ...] = Field(min_length=2, max_length=256)
+    """Names, in the order of their numbers from 0."""
+    static: dict[str, Variable] = Field(default_factory=dict, max_length=100)
+    observed: dict[str, Variable] = Field(min_length=1, max_length=100)
+    gap: Variable = Variable(lower=1, upper=43_200, log=True)
+    """The minutes from one step to the next."""
+    most_steps: int = Field(500, ge=1, le=5000)
+    """A longer stay is cut here, in fitting and in sampling."""
+    dosing: Dosing | None = None
+
+    @model_validator(mode="after")
+    def _is_coherent(self) -> Self:
+        # SQL and Parquet readers do not tell names apart by case.
+        names = [name.lower() for name in (*_KEY_COLUMNS, *self.static, *self.observed)]
+        if repeated := sorted({name for name in names if names.count(name) > 1}):
+            raise ValueError(f"{', '.join(repeated)} is used twice, or is the name of a key column")
+        if self.gap.lower <= 0:
+            raise ValueError("the gap's lower bound must be above 0")
+        return self
+
+    @cached_property
+    def variables(self) -> dict[str, Variable]:
+        """The static variables, then the observed."""
+        return self.static | self.observed
+
+    def variable(self, name: str) -> Variable:
+        if name not in self.variables:
+            raise TitrantError(f"The domain {self.name} has no variable {name!r}. It has {', '.join(self.variables)}.")
+        return self.variables[name]
+
+    def action_number(self, action: int | str) -> int:
+        if action in self.actions:
+            return self.actions.index(action)
+        if isinstance(action, int) and 0 <= action < len(self.actions):
+            return action
+        raise TitrantError(f"The domain {self.name} has no action {action!r}. It has {', '.join(self.actions)}.")
+
+    def carried_out(self, observations: np.ndarray, action: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the actions as they take effect, and the observations just after them."""
+        raise NotImplementedError
