@@ -27,6 +27,7 @@ class Stream(IntEnum):
     ROUTINE = 3
     CHARTING = 4
     PAPERWORK = 5
+    GENERAL_WARD = 6
 
 
 class People(NamedTuple):

@@ -27,6 +27,11 @@ COLUMNS = {
         "new_iv_bag_hung continued_infusion_in_other_location restart_interval side site "
         "non_formulary_visual_verification"
     ),
+    "hosp/transfers": "subject_id hadm_id transfer_id eventtype careunit intime outtime",
+    "hosp/labevents": (
+        "labevent_id subject_id hadm_id specimen_id itemid order_provider_id charttime storetime value valuenum "
+        "valueuom ref_range_lower ref_range_upper flag priority comments"
+    ),
     "icu/d_items": "itemid label abbreviation linksto category unitname param_type lownormalvalue highnormalvalue",
     "icu/icustays": "subject_id hadm_id stay_id first_careunit last_careunit intime outtime los",
     "icu/inputevents": (

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,7 @@ from titrant.simulator.files.hosp import hospital_tables
 from titrant.simulator.files.icu import icu_tables, item_table
 from titrant.simulator.files.layout import COLUMNS, Rows
 from titrant.simulator.files.register import Register
+from titrant.simulator.files.wards import ward_tables
 from titrant.simulator.rollout import treat
 from titrant.simulator.stays import Stays, Stream, stay_groups
 from titrant.simulator.steps import Steps
@@ -74,8 +76,11 @@ def _tables(stays: Stays) -> Iterator[tuple[str, Rows]]:
     register = Register.of(ward, random)
     entries = Entries.joined([ward.charts.background, *ward.charts.bedside_entries(np.arange(len(stays)))])
     entries = entries.where(register.is_during(entries.stay, entries.minute))
-    yield from hospital_tables(register, entries, random)
-    yield from icu_tables(register, entries, random)
+    latest = {}
+    for table, rows in chain(hospital_tables(register, entries, random), icu_tables(register, entries, random)):
+        latest[table] = rows
+        yield table, rows
+    yield from ward_tables(stays, register, latest["hosp/admissions"], latest["icu/icustays"])
     yield TRUTH_FILE, _truth(register, ward.charts.steps, np.concatenate(choices))
 
 
