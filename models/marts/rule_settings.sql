@@ -11,6 +11,13 @@ union all
 select
     'reward_is_discounted' as name,
     '{{ (rule("reward") != "survival_28d") | string | lower }}' as value
+union all
+-- Differential privacy needs a patient's rows of domain_icu to depend on nobody else. A subquery could read anyone's.
+{% set condition = rule('episode_filter') | lower %}
+{% set may_have_subquery = 'select' in condition or 'from' in condition or 'table' in condition %}
+select
+    'patients_are_independent' as name,
+    '{{ (not (outliers_touch_labels() or may_have_subquery)) | string | lower }}' as value
 {% for name in var('presets')['default'] %}
     {% set value = rule(name) %}
     union all
