@@ -74,3 +74,12 @@ class Rules:
         intended = np.maximum(rate[:, None] + self.doses, 0.0)
         intended[:, STOP] = 0.0
         return intended
+
+
+def carried_out(
+    action: np.ndarray, rate: np.ndarray, doses: np.ndarray, possible_from: np.ndarray, limits: tuple[float, float]
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the action that takes effect, which is maintain for an impossible one, and the rate that it leaves."""
+    action = np.where(rate >= possible_from[action], action, MAINTAIN)
+    changed = np.clip(np.round(rate + doses[action], 6), *limits)
+    return action, np.where(action >= FIRST_CHANGE, changed, rate * (action != STOP))

@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 
 from titrant.core.config import Settings
 from titrant.core.errors import TitrantError
+from titrant.core.rules import carried_out
 
 GLUCOSE = "glucose_mg_dl"
 _KEY_COLUMNS = ("patient", "stay", "step", "minute", "action", "minutes_to_next", "reward", "probabilities", "latent")
@@ -35,7 +36,7 @@ class Variable(Settings):
 
 
 class Dosing(Settings):
-    """For a domain whose actions set one of its variables. Each tuple has an element per action."""
+    """For a domain whose actions set one of its variables. Action 0 maintains it, 1 stops it and the rest change it."""
 
     variable: str
     changes: tuple[float, ...]
@@ -84,4 +85,14 @@ class Domain(Settings):
 
     def carried_out(self, observations: np.ndarray, action: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the actions as they take effect, and the observations just after them."""
-        raise NotImplementedError
+        if not (dosing := self.dosing):
+            return action, observations
+        column, after = list(self.observed).index(dosing.variable), observations.copy()
+        action, after[..., column] = carried_out(
+            action,
+            observations[..., column],
+            np.array(dosing.changes),
+            np.array(dosing.possible_from),
+            (dosing.lowest_running, self.observed[dosing.variable].upper),
+        )
+        return action, after
