@@ -8,8 +8,8 @@ import pyarrow
 from titrant.simulator.entries import Entries
 from titrant.simulator.files.layout import Rows
 from titrant.simulator.files.register import MINUTES_PER_DAY, Register
-from titrant.simulator.stays import INSULIN_DEFICIENT, TYPE_2
 
+TYPE_2_DIABETES_CODES = ("25000", "E119")
 _RACES = {"WHITE": 0.68, "BLACK/AFRICAN AMERICAN": 0.09, "HISPANIC OR LATINO": 0.04, "ASIAN": 0.03, "UNKNOWN": 0.16}
 _YEAR_GROUPS = ["2008 - 2010", "2011 - 2013", "2014 - 2016", "2017 - 2019", "2020 - 2022"]
 # (ICD-9 code, ICD-10 code): share of patients. These four have no effect on glucose.
@@ -17,7 +17,7 @@ _BYSTANDERS = {("4019", "I10"): 0.5, ("42731", "I4891"): 0.48, ("4241", "I350"):
 
 
 def hospital_tables(register: Register, entries: Entries, random: np.random.Generator) -> Iterator[tuple[str, Rows]]:
-    year_group = random.integers(len(_YEAR_GROUPS), size=len(register.stay_id))[register.ward.stays.person]
+    year_group = random.integers(len(_YEAR_GROUPS), size=len(register.stay_id))[register.cohort.person]
     yield "hosp/patients", _patients(register, year_group)
     yield "hosp/admissions", _admissions(register, random)
     for rows in _diagnoses(register, year_group >= 2, random):
@@ -26,15 +26,15 @@ def hospital_tables(register: Register, entries: Entries, random: np.random.Gene
 
 
 def _patients(register: Register, year_group: np.ndarray) -> Rows:
-    stays = register.ward.stays
-    person = np.arange(stays.person.max() + 1)
+    cohort = register.cohort
+    person = np.arange(cohort.person.max() + 1)
     fatal = np.flatnonzero(register.took_place & (register.death_minute >= 0))
     date_of_death = np.full(len(person), "NaT", "datetime64[D]")
-    date_of_death[stays.person[fatal]] = register.time(fatal, register.death_minute[fatal])
+    date_of_death[cohort.person[fatal]] = register.time(fatal, register.death_minute[fatal])
     return {
         "subject_id": register.subject_id[person],
-        "gender": np.where(stays.people.is_female[person], "F", "M"),
-        "anchor_age": stays.people.age_years[person],
+        "gender": np.where(cohort.is_female[person], "F", "M"),
+        "anchor_age": cohort.age_years[person],
         "anchor_year": register.admitted[person].astype("datetime64[Y]").astype(int) + 1970,
         "anchor_year_group": np.take(_YEAR_GROUPS, year_group[person]),
         "dod": date_of_death,
@@ -42,15 +42,15 @@ def _patients(register: Register, year_group: np.ndarray) -> Rows:
 
 
 def _admissions(register: Register, random: np.random.Generator) -> Rows:
-    ward, stay = register.ward, np.flatnonzero(register.took_place)
-    died, end = ward.died[stay], register.end_minute[stay]
+    cohort, stay = register.cohort, np.flatnonzero(register.took_place)
+    died, end = cohort.died[stay], register.end_minute[stay]
     discharge = end + random.integers(MINUTES_PER_DAY, 7 * MINUTES_PER_DAY, len(stay))
     discharge = np.where(
         register.death_minute[stay] >= 0, np.minimum(discharge, register.death_minute[stay]), discharge
     )
     died = died | (discharge == register.death_minute[stay])
-    is_planned = random.random(len(stay)) < 0.38 * (ward.stays.people.diabetes[stay] != INSULIN_DEFICIENT)
-    race = random.choice(list(_RACES), len(ward.stays), p=list(_RACES.values()))[ward.stays.person[stay]]
+    is_planned = random.random(len(stay)) < 0.38 * ~cohort.is_medical_emergency[stay]
+    race = random.choice(list(_RACES), len(cohort), p=list(_RACES.values()))[cohort.person[stay]]
     return register.ids(stay) | {
         "admittime": register.time(stay, -random.integers(30, 600, len(stay))),
         "dischtime": register.time(stay, discharge),
@@ -62,18 +62,10 @@ def _admissions(register: Register, random: np.random.Generator) -> Rows:
 
 
 def _diagnoses(register: Register, is_icd_10: np.ndarray, random: np.random.Generator) -> Iterator[Rows]:
-    stays = register.ward.stays
-    people = stays.people
-    conditions = {
-        ("25013", "E1010"): people.diabetes == INSULIN_DEFICIENT,
-        ("25000", "E119"): people.diabetes == TYPE_2,
-        ("5859", "N189"): people.kidney_failure > 0.76,
-        ("27800", "E669"): people.weight_kg > 100,
-        ("2762", "E872"): stays.severity > 0.1,
-        **{codes: random.random(len(stays))[stays.person] < share for codes, share in _BYSTANDERS.items()},
-    }
-    listed = np.zeros(len(stays), int)
-    for (icd_9, icd_10), has_it in conditions.items():
+    cohort = register.cohort
+    bystanders = {codes: random.random(len(cohort))[cohort.person] < share for codes, share in _BYSTANDERS.items()}
+    listed = np.zeros(len(cohort), int)
+    for (icd_9, icd_10), has_it in (cohort.diagnoses | bystanders).items():
         stay = np.flatnonzero(has_it & register.took_place)
         listed[stay] += 1
         codes = {"icd_code": np.where(is_icd_10[stay], icd_10, icd_9), "icd_version": 9 + is_icd_10[stay]}

@@ -10,7 +10,6 @@ from titrant.simulator.entries import Entries
 from titrant.simulator.files.layout import Rows
 from titrant.simulator.files.register import MINUTES_PER_DAY, Register
 from titrant.simulator.items import DEXAMETHASONE, FEED, FINGER_STICK, ITEMS
-from titrant.simulator.stays import INSULIN_DEFICIENT
 from titrant.warehouse.rules import seed_rows
 
 # itemid: (label, unit, mean, deviation). No feature uses these, as none uses most of the real table.
@@ -47,7 +46,7 @@ def icu_tables(register: Register, entries: Entries, random: np.random.Generator
 
 def _stays(register: Register, random: np.random.Generator) -> Rows:
     stay = np.flatnonzero(register.took_place)
-    is_medical = (register.ward.stays.people.diabetes[stay] == INSULIN_DEFICIENT) | (random.random(len(stay)) < 0.35)
+    is_medical = register.cohort.is_medical_emergency[stay] | (random.random(len(stay)) < 0.35)
     unit = np.where(is_medical, "Medical Intensive Care Unit (MICU)", "Cardiac Vascular Intensive Care Unit (CVICU)")
     return register.ids(stay) | {
         "first_careunit": unit,
@@ -100,7 +99,7 @@ def _input_events(register: Register, entries: Entries, random: np.random.Genera
             "amountuom": _of_items("unit", part.item),
             "ordercategoryname": _of_items("category", part.item),
             "ordercomponenttypedescription": "Main order parameter",
-            "patientweight": register.ward.stays.people.weight_kg[part.stay],
+            "patientweight": register.cohort.weight_kg[part.stay],
         }
 
     def infusions(index: np.ndarray, factor: float) -> Rows:

@@ -1,33 +1,32 @@
-"""Simulates one group of patients at a time and appends it to the files, so memory does not grow with their number."""
+"""Simulates one group of patients at a time, and writes the nurse's records of them."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
 
 import numpy as np
 import pyarrow
-import pyarrow.csv
-import pyarrow.parquet
-from isal import igzip
 
 from titrant.core.errors import TitrantError
-from titrant.core.files import replacing, write_json
 from titrant.core.progress import log
 from titrant.core.rules import ACTION_COUNT
+from titrant.simulator.clock import SLOT_MINUTES
 from titrant.simulator.config import SimulatorConfig
 from titrant.simulator.entries import Entries
-from titrant.simulator.files.hosp import hospital_tables
-from titrant.simulator.files.icu import icu_tables, item_table
-from titrant.simulator.files.layout import COLUMNS, Rows
-from titrant.simulator.files.register import Register
+from titrant.simulator.files.folder import write_folder
+from titrant.simulator.files.hosp import TYPE_2_DIABETES_CODES, hospital_tables
+from titrant.simulator.files.icu import icu_tables
+from titrant.simulator.files.layout import Rows
+from titrant.simulator.files.register import MOST_PATIENTS, Cohort, Register
 from titrant.simulator.files.wards import ward_tables
 from titrant.simulator.rollout import treat
-from titrant.simulator.stays import Stays, Stream, stay_groups
+from titrant.simulator.stays import INSULIN_DEFICIENT, PATIENTS_AT_ONCE, TYPE_2, Stays, Stream, stay_groups
 from titrant.simulator.steps import Steps
+from titrant.simulator.ward import Ward
 
-LABEL_FILE, TRUTH_FILE = "simulated.json", "truth.parquet"
-MOST_PATIENTS = 10_000_000
+TRUTH_FILE = "truth.parquet"
+# The harm done in the ICU goes on claiming lives for four weeks after it.
+_HAZARD_WITH_AFTERMATH = 1.7
 _TRUTH = pyarrow.schema(
     [
         *((name, pyarrow.int64()) for name in ("subject_id", "stay_id", "action_id", "sojourn_minutes")),
@@ -43,37 +42,17 @@ def write_hospital(folder: Path, patients: int, config: SimulatorConfig) -> None
     """Write the nurse's records of simulated patients, and beside them the simulator's own log of every check."""
     if not 1 <= patients <= MOST_PATIENTS:
         raise TitrantError(f"The number of patients must be from 1 to {MOST_PATIENTS:,}.")
-    if folder.exists() and any(folder.iterdir()) and not (folder / LABEL_FILE).exists():
-        raise TitrantError(f"{folder} holds files that are not a simulated hospital. Choose an empty or new folder.")
     label = {"simulated": True, "patients": patients, "config": config.model_dump(mode="json")}
-    if not (folder / LABEL_FILE).exists():
-        write_json(folder / LABEL_FILE, label)  # So that a rerun after a kill knows the folder for its own.
-
-    with ExitStack() as renames, ExitStack() as handles:
-        files = {}
-        for table, columns in COLUMNS.items():
-            raw = handles.enter_context(renames.enter_context(replacing(folder / f"{table}.csv.gz")).open("wb"))
-            files[table] = handles.enter_context(igzip.IGzipFile("", "wb", compresslevel=1, fileobj=raw, mtime=0))
-            files[table].write(",".join(columns.split()).encode() + b"\n")
-        truth = handles.enter_context(
-            pyarrow.parquet.ParquetWriter(renames.enter_context(replacing(folder / TRUTH_FILE)), _TRUTH)
-        )
-        files["icu/d_items"].write(_as_csv("icu/d_items", item_table()))
-        for stays in stay_groups(config, patients):
-            log.info("Simulating: group %d of patients", stays.group + 1)
-            for table, rows in _tables(stays):
-                if table == TRUTH_FILE:
-                    truth.write_table(pyarrow.table({name: rows[name] for name in _TRUTH.names}).cast(_TRUTH))
-                else:
-                    files[table].write(_as_csv(table, rows))
-    write_json(folder / LABEL_FILE, label)
+    tables = chain.from_iterable(map(_tables, stay_groups(config, patients)))
+    write_folder(folder, "simulated", label, tables, {TRUTH_FILE: _TRUTH})
 
 
 def _tables(stays: Stays) -> Iterator[tuple[str, Rows]]:
+    log.info("Simulating: group %d of patients", stays.group + 1)
     choices: list[np.ndarray] = []
     ward, _ = treat(stays, stays.config.nurse, on_choice=choices.append)
     random = stays.random(Stream.PAPERWORK)
-    register = Register.of(ward, random)
+    register = Register.of(_cohort(ward), random)
     entries = Entries.joined([ward.charts.background, *ward.charts.bedside_entries(np.arange(len(stays)))])
     entries = entries.where(register.is_during(entries.stay, entries.minute))
     latest = {}
@@ -82,6 +61,29 @@ def _tables(stays: Stays) -> Iterator[tuple[str, Rows]]:
         yield table, rows
     yield from ward_tables(stays, register, latest["hosp/admissions"], latest["icu/icustays"])
     yield TRUTH_FILE, _truth(register, ward.charts.steps, np.concatenate(choices))
+
+
+def _cohort(ward: Ward) -> Cohort:
+    stays, people = ward.stays, ward.stays.people
+    return Cohort(
+        stays.group,
+        first_patient=stays.group * PATIENTS_AT_ONCE,
+        person=stays.person,
+        age_years=people.age_years,
+        is_female=people.is_female,
+        weight_kg=people.weight_kg,
+        diagnoses={
+            ("25013", "E1010"): people.diabetes == INSULIN_DEFICIENT,
+            TYPE_2_DIABETES_CODES: people.diabetes == TYPE_2,
+            ("5859", "N189"): people.kidney_failure > 0.76,
+            ("27800", "E669"): people.weight_kg > 100,
+            ("2762", "E872"): stays.severity > 0.1,
+        },
+        is_medical_emergency=people.diabetes == INSULIN_DEFICIENT,
+        end_minute=ward.end_slot * SLOT_MINUTES,
+        died=ward.died,
+        dies_later=ward.hazard * _HAZARD_WITH_AFTERMATH > stays.frailty,
+    )
 
 
 def _truth(register: Register, steps: Steps, probabilities: np.ndarray) -> Rows:
@@ -95,17 +97,3 @@ def _truth(register: Register, steps: Steps, probabilities: np.ndarray) -> Rows:
         "unlabelled_change": (steps.later_rate != steps.new_rate) & ~steps.is_terminal,
         "probabilities": pyarrow.FixedSizeListArray.from_arrays(probabilities[order].ravel(), ACTION_COUNT),
     }
-
-
-def _as_csv(table: str, rows: Rows) -> pyarrow.Buffer:
-    count = len(next(iter(rows.values())))
-    columns = {name: rows.get(name) for name in COLUMNS[table].split()}
-    filled = {
-        name: cells if hasattr(cells, "__len__") and not isinstance(cells, str) else pyarrow.repeat(cells, count)
-        for name, cells in columns.items()
-    }
-    text = pyarrow.BufferOutputStream()
-    pyarrow.csv.write_csv(
-        pyarrow.table(filled), text, pyarrow.csv.WriteOptions(include_header=False, quoting_style="none")
-    )
-    return text.getvalue()
