@@ -8,6 +8,7 @@ flags:
 vars:
   rules: default  # or `published`: the rules of the released Insulin4RL dataset
   insulin_itemid: 223258
+  wards: false  # also read transfers and labevents, and build domain_wards
 
   # Each name under `default` is a var. Set it with --vars, which wins over either preset. See docs/dataset.md.
   presets:
@@ -87,6 +88,11 @@ vars:
       severe_hyperglycaemia_mg_dl: 250
       glucose_band_edges: [70, 100, 140, 180, 250]
       age_band_edges: [50, 65, 80]
+
+      # The wards domain
+      ward_needs_emar: true
+      ward_result_wait_minutes: 120
+      ward_window_minutes: 360
 
       # Warnings only
       max_plausible_insulin_rate: 50

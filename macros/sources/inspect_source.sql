@@ -2,7 +2,7 @@
 {% macro inspect_source(table) %}
     {%- set file = locate_source(table) -%}
     {%- do file.update(parquet_layout(file) if file.format == 'parquet' else csv_layout(file)) -%}
-    {%- do file.update(columns=graph.sources['source.titrant.mimic.' ~ table].columns | list) -%}
+    {%- do file.update(columns=source_columns()[table]) -%}
     {%- set missing = file.columns | reject('in', file.header) | list -%}
     {%- if missing and 'row_id' in file.header -%}
         {%- do refuse_input(file.name ~ ' is from MIMIC-III. titrant needs MIMIC-IV 2.2 or 3.1.') -%}
@@ -47,15 +47,20 @@
 {% endmacro %}
 
 
-{% macro source_tables() %}
-    {%- do return(graph.sources.values() | selectattr('source_name', 'eq', 'mimic') | map(attribute='name') | list) -%}
+{# The tables that this build reads, with the columns of each. The graph has mimic_wards only with the var `wards`. #}
+{% macro source_columns() %}
+    {%- set tables = {} -%}
+    {%- for source in graph.sources.values() if source.source_name in ['mimic', 'mimic_wards'] -%}
+        {%- do tables.setdefault(source.name, []).extend(source.columns) -%}
+    {%- endfor -%}
+    {%- do return(tables) -%}
 {% endmacro %}
 
 
 {% macro list_source_files() %}
     {%- if execute -%}
         select * from (values
-            {%- for table in source_tables() -%}
+            {%- for table in source_columns() -%}
                 {%- set file = locate_source(table) -%}
                 {%- for path in file.paths %}
                     ('{{ table }}', {{ quoted_text(file.name) }}, '{{ file.format }}', {{ quoted_text(path) }}),
@@ -68,7 +73,7 @@
 
 {# So that a column missing from the last table is reported before the first is read. #}
 {% macro inspect_every_source() %}
-    {%- for table in (source_tables() if execute else []) -%}
+    {%- for table in (source_columns() if execute else []) -%}
         {%- do inspect_source(table) -%}
     {%- endfor -%}
 {% endmacro %}

@@ -22,7 +22,7 @@ with lab_results as (
         end as name,
         raw_value / case when feature = 'Creatinine' then {{ creatinine_factor }} else 1 end as value
     from {{ ref('events') }}
-    where feature in ('{{ labs.values() | join("', '") }}')
+    where feature in ('{{ labs.values() | join("', '") }}')  -- noqa: LT05
 ),
 
 results as (

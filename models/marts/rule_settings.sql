@@ -9,6 +9,10 @@ select
     '{{ var("insulin_itemid") }}' as value
 union all
 select
+    'wards' as name,
+    '{{ var("wards") | string | lower }}' as value
+union all
+select
     'reward_is_discounted' as name,
     '{{ (rule("reward") != "survival_28d") | string | lower }}' as value
 union all

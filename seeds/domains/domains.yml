@@ -8,7 +8,7 @@ seeds:
   - name: ward_labs
     description: The labevents items that are read, and the variable of each. `mimic_label` is for reading only.
     config: &only_for_wards
-      enabled: "{{ var('wards', false) | as_bool }}"
+      tags: [wards]
   - name: ward_drugs
     description: How the name of a medication begins, in lower case and whole words, and the treatment that it is.
     config: *only_for_wards

@@ -19,6 +19,8 @@ from titrant.simulator.files.layout import COLUMNS
 INSULIN = 223258
 FINGER_STICK = 225664
 WHOLE_BLOOD_GLUCOSE = 226537
+LAB_GLUCOSE = 50931
+LAB_POTASSIUM = 50971
 
 DAY_ZERO = datetime(2150, 3, 1)
 SEEDS = Path(__file__).resolve().parents[2] / "seeds"
@@ -135,7 +137,7 @@ class Patient:
         self.hospital.add("hosp/prescriptions", subject_id=self.subject_id, hadm_id=self.hadm_id, **row)
         return row["pharmacy_id"]
 
-    def administer(self, pharmacy_id: int, time: Time, parts: list[tuple[str, object]], **columns) -> None:
+    def administer(self, pharmacy_id: int | str, time: Time, parts: list[tuple[str, object]], **columns) -> None:
         """Chart one administration. `parts` are its (parent_field_ordinal, dose_given) detail rows."""
         ids = {"subject_id": self.subject_id, "emar_id": f"{self.subject_id}-{self.hospital.new_id()}"}
         row = {"hadm_id": self.hadm_id, "pharmacy_id": pharmacy_id, "charttime": at(time), "event_txt": "Administered"}
@@ -143,6 +145,19 @@ class Patient:
         self.hospital.add("hosp/emar_detail", **ids)  # The real table opens each administration with a row of no dose.
         for ordinal, dose in parts:
             self.hospital.add("hosp/emar_detail", **ids, parent_field_ordinal=ordinal, dose_given=dose)
+
+    def transfer(self, careunit: str, start: Time, end: Time, **columns) -> dict:
+        row = {"hadm_id": self.hadm_id, "careunit": careunit, "intime": at(start), "outtime": at(end)}
+        return self.hospital.add("hosp/transfers", subject_id=self.subject_id, **row | columns)
+
+    def lab(self, itemid: int, drawn: Time, stored: Time, value, **columns) -> dict:
+        """A row of labevents. `chart` writes the ICU's copy of a result."""
+        row = {"hadm_id": self.hadm_id, "charttime": at(drawn), "storetime": at(stored), "valuenum": value}
+        return self.hospital.add("hosp/labevents", subject_id=self.subject_id, itemid=itemid, **row | columns)
+
+    def give(self, medication: str, time: Time, **columns) -> None:
+        """Chart a drug by its name, with no prescription."""
+        self.administer("", time, [], medication=medication, **columns)
 
     def diagnose(self, icd_code: str, icd_version: int) -> None:
         ids = {"subject_id": self.subject_id, "hadm_id": self.hadm_id}

@@ -24,6 +24,7 @@ _PROJECT_FILES = ("dbt_project.yml", "models/**/*", "macros/**/*", "seeds/**/*",
 _BUILD = ("build", "--exclude-resource-type", "unit_test")
 # With no indirect selection, the tests of the excluded models still run.
 _WITHOUT_STAGING = ("--exclude", "staging,resource_type:model", "--indirect-selection", "empty")
+_WITHOUT_WARD_SEEDS = ("--exclude", "tag:wards")
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ def build(
     mimic = mimic.resolve()
     try:
         note = simulation_note(mimic)
-        staging = staging_fingerprint(mimic, settings["insulin_itemid"])
+        staging = staging_fingerprint(mimic, settings["insulin_itemid"], settings["wards"])
         whole = fingerprint(FORMAT_VERSION, staging, settings, note, digest_files(_PROJECT_FILES))
         run.create()
         with run.locked():
@@ -63,6 +64,7 @@ def build(
                 if not read_sources:
                     _copy_staging(run.warehouse, scratch)
                 arguments = [*_BUILD, "--vars", as_dbt_argument(variables), *(() if read_sources else _WITHOUT_STAGING)]
+                arguments += () if settings["wards"] else _WITHOUT_WARD_SEEDS
                 warnings = _build_and_test(arguments, mimic, scratch, run, on_progress or (lambda _: None))
                 info = {"fingerprint": whole, "staging_fingerprint": staging, "warnings": "\n".join(warnings)}
                 write_build_info(scratch, info if note is None else info | {"simulated": note})

@@ -40,40 +40,40 @@ class Finding:
         return "ok" if self.has_rows else "no rows"
 
 
-def check_sources(mimic: Path) -> list[Finding]:
+def check_sources(mimic: Path, wards: bool = False) -> list[Finding]:
     """Find each table and read its header and first rows. Unlike a build, go on past a fault."""
     if not mimic.is_dir():
         raise TitrantError(f"There is no folder at {mimic}.")
     # With no temporary directory, DuckDB writes nothing anywhere.
     with duckdb.connect(config={"temp_directory": "", "autoinstall_known_extensions": False}) as database:
         database.execute("set TimeZone = 'UTC'; set enable_progress_bar = false")
-        templates = Templates(_dbt_context(database, mimic.resolve()), _ON_A_SAMPLE)
-        return [_check_table(table, templates, database) for table in source_columns()]
+        tables = source_columns(wards)
+        templates = Templates(_dbt_context(database, mimic.resolve(), tables), _ON_A_SAMPLE)
+        return [_check_table(table, _staging_models(table, wards), templates, database) for table in tables]
 
 
-def _check_table(table: str, templates: Templates, database: duckdb.DuckDBPyConnection) -> Finding:
+def _check_table(table: str, models: list[str], templates: Templates, database: duckdb.DuckDBPyConnection) -> Finding:
     name, size, has_rows, fault = None, 0, False, None
     try:
         file = templates.call("locate_source", table)
         name, size = file["name"], sum(Path(path).stat().st_size for path in file["paths"])
         database.execute("drop table if exists reject_errors; drop table if exists reject_scans")
-        database.execute(f"create table sampled_{table} as {templates.model(_staging_model(table))}")
+        for model in models:
+            database.execute(f"create table sampled_{model} as {templates.model(model)}")
         database.execute(templates.call("stop_on_rejected_lines").strip() or "select 1").fetchall()
-        has_rows = len(database.table(f"sampled_{table}")) > 0
+        has_rows = any(len(database.table(f"sampled_{model}")) for model in models)
     except (TitrantError, duckdb.Error, OSError) as error:
         # DuckDB's own words can quote a row.
         fault = why_unreadable(str(error)) or f"{name or table} is damaged, cut short or cannot be opened."
     return Finding(table, name, size, has_rows, fault)
 
 
-def _staging_model(table: str) -> str:
-    reads_table = f"source('mimic', '{table}')"
-    return next(
-        file.stem for file in PROJECT_DIR.glob("models/staging/*.sql") if reads_table in file.read_text("utf-8")
-    )
+def _staging_models(table: str, wards: bool) -> list[str]:
+    files = PROJECT_DIR.glob("models/staging/**/*.sql" if wards else "models/staging/*.sql")
+    return [file.stem for file in files if re.search(rf"source\('\w+', '{table}'\)", file.read_text("utf-8"))]
 
 
-def _dbt_context(database: duckdb.DuckDBPyConnection, mimic: Path) -> dict[str, Any]:
+def _dbt_context(database: duckdb.DuckDBPyConnection, mimic: Path, tables: dict[str, list[str]]) -> dict[str, Any]:
     """Return the parts of dbt's context that the macros in macros/sources use."""
 
     def run_query(sql: str) -> dict[str, Any]:
@@ -99,7 +99,7 @@ def _dbt_context(database: duckdb.DuckDBPyConnection, mimic: Path) -> dict[str, 
         "fromjson": json.loads,
         "graph": {
             "sources": {
-                f"source.titrant.mimic.{table}": {"columns": names} for table, names in source_columns().items()
+                table: {"source_name": "mimic", "name": table, "columns": names} for table, names in tables.items()
             }
         },
         "modules": {"re": re},

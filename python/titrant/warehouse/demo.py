@@ -18,7 +18,7 @@ _TIMEOUT_SECONDS = 60
 
 
 def fetch_demo(folder: Path, url: str) -> list[str]:
-    """Download the licence and the tables that a build reads. Return the names of the files that were not there yet."""
+    """Download the licence and the tables that a build can read. Return the names of the files that were missing."""
     if not url.startswith(("https://", "http://")):
         raise TitrantError(f"The address must begin with https:// or http://, and {url} does not.")
     url = url.rstrip("/")
@@ -42,7 +42,7 @@ def _wanted_checksums(url: str) -> dict[str, str]:
     """Only names that titrant expects are taken from the server's list, so that it cannot choose where files go."""
     listing = _download(f"{url}/{CHECKSUMS_FILE}").decode(errors="replace")
     wanted = {LICENCE_FILE: re.escape(LICENCE_FILE)}
-    wanted |= {table: rf"(?:hosp|icu)/{table}\.csv\.gz" for table in source_columns()}
+    wanted |= {table: rf"(?:hosp|icu)/{table}\.csv\.gz" for table in source_columns(wards=True)}
     checksums = {}
     for name, pattern in wanted.items():
         found = re.search(rf"^([0-9a-f]{{64}}) +\*?({pattern})\s*$", listing, re.MULTILINE)

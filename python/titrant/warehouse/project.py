@@ -17,10 +17,13 @@ def read_yaml(project_file: str) -> Any:
     return yaml.safe_load((PROJECT_DIR / project_file).read_bytes())
 
 
-def source_columns() -> dict[str, list[str]]:
+def source_columns(wards: bool = False) -> dict[str, list[str]]:
     """Return the MIMIC-IV tables that a build reads, with the columns that it reads of each."""
-    tables = read_yaml("models/staging/sources.yml")["sources"][0]["tables"]
-    return {table["name"]: [column["name"] for column in table["columns"]] for table in tables}
+    columns: dict[str, list[str]] = {}
+    for folder in ("staging", "staging/wards") if wards else ("staging",):
+        for table in read_yaml(f"models/{folder}/sources.yml")["sources"][0]["tables"]:
+            columns.setdefault(table["name"], []).extend(column["name"] for column in table["columns"])
+    return columns
 
 
 def digest_files(patterns: Iterable[str]) -> dict[str, str]:

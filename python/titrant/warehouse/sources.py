@@ -20,22 +20,25 @@ _WANTED_KEYS = {
     "extended/extended_steroids": "drug",
 }
 _STAGING_FILES = ("models/staging/*.sql", "models/staging/*.py", "models/staging/sources.yml", "macros/sources/*")
+_WARD_KEYS = {"domains/ward_labs": "itemid", "domains/ward_drugs": "name_prefix"}
+_WARD_FILES = ("models/staging/wards/*.sql", "models/staging/wards/sources.yml")
 
 
-def staging_fingerprint(mimic: Path, insulin_itemid: int) -> str:
+def staging_fingerprint(mimic: Path, insulin_itemid: int, wards: bool = False) -> str:
     """Return a digest of everything that the staging tables depend on."""
-    files = [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in source_files(mimic)]
-    wanted = {seed: _seed_keys(seed, column) for seed, column in _WANTED_KEYS.items()}
-    return fingerprint(files, wanted, insulin_itemid, digest_files(_STAGING_FILES))
+    files = [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in source_files(mimic, wards)]
+    keys = _WANTED_KEYS | (_WARD_KEYS if wards else {})
+    wanted = {seed: _seed_keys(seed, column) for seed, column in keys.items()}
+    return fingerprint(files, wanted, insulin_itemid, digest_files(_STAGING_FILES + (_WARD_FILES if wards else ())))
 
 
-def source_files(mimic: Path) -> list[Path]:
+def source_files(mimic: Path, wards: bool = False) -> list[Path]:
     """Return every copy of every source table under the folder, found by the macro that dbt uses."""
     macros: Any = jinja2.Template(_read("macros/sources/find_source_files.sql")).module
     with duckdb.connect() as database:
         return [
             Path(path)
-            for table in source_columns()
+            for table in source_columns(wards)
             for (paths,) in database.sql(macros.find_source_files(str(mimic), table)).select("paths").fetchall()
             for path in paths
         ]

@@ -25,6 +25,10 @@ class Marts:
             f"select {columns} from decisions where subject_id = ? order by decision_id", patient.subject_id
         )
 
+    def steps(self, patient: Patient, domain: str, columns: str) -> list:
+        sql = f"select {columns} from domain_{domain} where patient = ? order by stay, step"
+        return self.query(sql, patient.subject_id)
+
     def events(self, patient: Patient, feature: str, columns: str = "raw_value") -> list:
         sql = f"select {columns} from events where subject_id = ? and feature = ? order by event_time, raw_value"
         return self.query(sql, patient.subject_id, feature)

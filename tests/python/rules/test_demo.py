@@ -81,3 +81,31 @@ def test_released_glucose_differs_only_between_simultaneous_readings(published_d
         str(reference / "released_all_data.parquet"),
     )
     assert unexplained == [0]
+
+
+def test_the_icu_domain_has_every_decision_and_the_latest_potassium(demo_run):
+    [(steps, different)] = Marts(demo_run).query(
+        "select count(*), count_if(potassium_meq_l is distinct from ("
+        "  select round(raw_value, 1) from events where subject_id = patient and feature = 'Potassium' "
+        "  and visible_at <= step_time and event_time >= step_time - to_minutes(minute) - interval 7 day "
+        "  and raw_value between 1.5 and 10 order by event_time desc, visible_at desc, raw_value desc limit 1"
+        ")) from domain_icu"
+    )
+    assert (steps, different) == (736, 0)
+
+
+def test_the_wards_domain(demo_dir, shared_run):
+    marts = Marts(shared_run("wards_demo_run", demo_dir, {"wards": True}))
+    assert marts.query("select count(distinct patient), count(distinct stay) from domain_wards") == [(60, 158)]
+    assert marts.query("select count(*) from domain_wards group by action order by action") == [
+        *(564, 211, 61, 20, 94, 69, 18, 7)
+    ]
+    in_icu = "join stg_icu_stays on patient = subject_id and step_time >= intime and step_time < outtime"
+    assert marts.query(f"select count(*) from domain_wards {in_icu}") == [0]
+    different = marts.query(
+        "select count_if(glucose_mg_dl is distinct from ("
+        "  select valuenum from stg_lab_events where subject_id = patient and itemid = 50931 "
+        "  and storetime <= step_time order by charttime desc, storetime desc, valuenum desc limit 1"
+        ")) from domain_wards"
+    )
+    assert different == [0]

@@ -6,14 +6,14 @@ from datetime import timedelta
 
 import pytest
 
-from hospital import INSULIN, WHOLE_BLOOD_GLUCOSE, Hospital, at
+from hospital import INSULIN, LAB_GLUCOSE, LAB_POTASSIUM, WHOLE_BLOOD_GLUCOSE, Hospital, at
 from rules.reading import Marts
 
 CREATININE = 220615
 
 
 def random_hospital(chance):
-    hospital = Hospital()
+    hospital, patients = Hospital(), []
 
     def some_time():
         # Few distinct times, so that ties and window edges are common.
@@ -34,6 +34,14 @@ def random_hospital(chance):
             patient.chart(WHOLE_BLOOD_GLUCOSE, some_time(), chance.randrange(40, 400))
         patient.administer(patient.prescribe("Dexamethasone", "IV"), some_time(), [("1.1", 0.1), ("1.2", 0.2)])
         patient.diagnose("E119", 10)
+        patients.append(patient)
+    for patient in patients:
+        patient.transfer("Medicine", "07:00", at("13:00", day=3))
+        for _ in range(8):
+            patient.transfer(chance.choice(["Medicine", "Neurology", "PACU"]), some_time(), some_time())
+            patient.lab(LAB_GLUCOSE, some_time(), some_time(), chance.randrange(40, 400))
+            patient.lab(LAB_POTASSIUM, some_time(), some_time(), chance.choice([3, 4, 5]))
+            patient.give(chance.choice(["Insulin", "Furosemide"]), some_time())
     return hospital
 
 
@@ -59,13 +67,23 @@ def both(shared_run, tmp_path_factory):
     original = random_hospital(chance)
     hospitals = {"original_run": original, "reordered_run": written_differently(original, chance)}
     return [
-        Marts(shared_run(name, hospital.write(tmp_path_factory.mktemp(name)))) for name, hospital in hospitals.items()
+        Marts(shared_run(name, hospital.write(tmp_path_factory.mktemp(name)), {"wards": True}))
+        for name, hospital in hospitals.items()
     ]
 
 
 @pytest.mark.parametrize(
     "rows",
-    ["decisions", "episodes", "cohort", "comorbidities", "attrition", "events where not ends_with(feature, ' rate')"],
+    [
+        "decisions",
+        "episodes",
+        "cohort",
+        "comorbidities",
+        "attrition",
+        "events where not ends_with(feature, ' rate')",
+        "domain_icu",
+        "domain_wards",
+    ],
 )
 def test_shuffled_duplicated_and_split_rows_change_nothing(both, rows):
     original, reordered = (marts.query(f"from {rows} order by all") for marts in both)

@@ -63,7 +63,7 @@ def bare_dbt(tmp_path):
     output.mkdir()
     dbt = "import sys; sys.modules['titrant'] = None; from dbt.cli.main import cli; cli()"
 
-    def run_staging(mimic):
+    def run_staging(mimic, *arguments):
         paths = {
             "MIMIC_DIR": mimic,
             "TITRANT_WAREHOUSE": output / "warehouse.duckdb",
@@ -71,7 +71,7 @@ def bare_dbt(tmp_path):
             "DBT_LOG_PATH": output / "logs",
         }
         return subprocess.run(
-            [sys.executable, "-c", dbt, "build", "--profiles-dir", "profiles", "-s", "+staging"],
+            [sys.executable, "-c", dbt, "build", "--profiles-dir", "profiles", "-s", "+staging", *arguments],
             cwd=PROJECT_DIR,
             env=os.environ | {name: str(path) for name, path in paths.items()} | {"DBT_INDIRECT_SELECTION": "empty"},
             capture_output=True,

@@ -9,10 +9,12 @@ import time
 import duckdb
 import pytest
 
+from hospital import INSULIN
 from titrant.core.errors import TitrantError
 from titrant.core.run import Run
 from titrant.warehouse.build import BuildOutcome, build
 from titrant.warehouse.build_info import read_build_info
+from titrant.warehouse.sources import staging_fingerprint
 
 # Builds until dbt is among the staging models, says so, and waits to be killed.
 BUILD_UNTIL_KILLED = """
@@ -43,10 +45,13 @@ def make_unreadable_but_unchanged(path):
 def test_a_rebuild_does_only_what_has_changed(hospital, mimic, tmp_path):
     run = Run(tmp_path / "run")
     first_steps, later_steps = [], []
+    (mimic / "hosp/transfers.csv.gz").unlink()
+    (mimic / "hosp/labevents.csv.gz").write_text("Only the wards need this table, and transfers.")
     assert build(mimic, run, on_progress=first_steps.append) == BuildOutcome(False, True, ())
     first = read_build_info(run.warehouse)
     assert first["format_version"] == "1"
     assert "simulated" not in first
+    assert not any(" ward_" in step or "_ward" in step for step in first_steps)
     assert count(run.warehouse, "decisions") == 20
 
     for path in mimic.rglob("*.csv.gz"):
@@ -71,6 +76,23 @@ def test_a_rebuild_does_only_what_has_changed(hospital, mimic, tmp_path):
     assert build(mimic, run, stricter).read_sources
     assert count(run.warehouse, "decisions") == 11
     assert read_build_info(run.warehouse)["simulated"] == '{"nurse": "Zoë\'s"}'
+
+
+def test_the_wards_need_their_files(mimic, good_run):
+    (mimic / "hosp/labevents.csv.gz").unlink()
+    with pytest.raises(TitrantError, match="There is no labevents table"):
+        build(mimic, good_run, {"wards": True})
+
+
+def test_the_wards_files_count_as_a_change_only_for_the_wards(mimic):
+    def fingerprints():
+        return [staging_fingerprint(mimic, INSULIN, wards) for wards in (False, True)]
+
+    plain, with_wards = fingerprints()
+    os.utime(mimic / "hosp/labevents.csv.gz", (0, 0))
+    assert plain != with_wards
+    assert fingerprints()[0] == plain
+    assert fingerprints()[1] != with_wards
 
 
 def test_a_killed_build_leaves_the_last_warehouse_and_no_dbt(hospital, tmp_path, good_run):

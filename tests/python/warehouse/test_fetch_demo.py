@@ -21,7 +21,7 @@ def contents(folder):
 def url(mimic, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     (mimic / "LICENSE.txt").write_text("Open Database License")
-    (mimic / "hosp/labevents.csv.gz").write_text("a table that titrant does not read")
+    (mimic / "hosp/omr.csv.gz").write_text("a table that titrant does not read")
     sums = [f"{hashlib.sha256(content).hexdigest()} {name}\n" for name, content in contents(mimic).items()]
     (mimic / "SHA256SUMS.txt").write_text("".join(sums))
     with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=mimic)) as server:
@@ -33,7 +33,7 @@ def url(mimic, monkeypatch):
 def test_the_tables_and_the_licence_arrive(mimic, url, tmp_path):
     assert CliRunner().invoke(app, ["fetch-demo", str(tmp_path / "demo"), "--url", url]).exit_code == 0
     expected = contents(mimic)
-    del expected["SHA256SUMS.txt"], expected["hosp/labevents.csv.gz"]
+    del expected["SHA256SUMS.txt"], expected["hosp/omr.csv.gz"]
     assert contents(tmp_path / "demo") == expected
 
 
@@ -44,7 +44,8 @@ def test_a_damaged_download_is_not_kept_and_a_rerun_fetches_only_the_rest(mimic,
     with pytest.raises(TitrantError, match=r"chartevents\.csv\.gz does not match its checksum"):
         demo.fetch_demo(tmp_path / "demo", url)
     served.write_bytes(whole)
-    assert demo.fetch_demo(tmp_path / "demo", url) == ["icu/chartevents.csv.gz"]
+    rest = ["icu/chartevents.csv.gz", "hosp/transfers.csv.gz", "hosp/labevents.csv.gz"]
+    assert demo.fetch_demo(tmp_path / "demo", url) == rest
 
 
 def test_a_users_own_file_is_never_replaced(url, tmp_path):

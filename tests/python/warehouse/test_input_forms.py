@@ -110,10 +110,11 @@ def test_quirks_25_and_26_late_quotes_late_text_and_leading_zeros(hospital, bare
 
 
 def test_each_file_is_scanned_once_and_never_held_in_a_hash_table(mimic, bare_dbt, tmp_path):
-    assert bare_dbt(mimic).returncode == 0
+    assert bare_dbt(mimic, "--vars", "{wards: true}").returncode == 0
     models = [path.read_text() for path in (tmp_path / "bare/target/compiled").rglob("stg_*.sql")]
     plans = [query(tmp_path / "bare/warehouse.duckdb", f"explain (format json) {sql}")[0][1] for sql in models]
-    assert sum(plan.count('"name": "READ_CSV') for plan in plans) == len(list(mimic.rglob("*.csv.gz")))
+    # Only emar is scanned twice: for steroids, and for the wards.
+    assert sum(plan.count('"name": "READ_CSV') for plan in plans) == len(list(mimic.rglob("*.csv.gz"))) + 1
     assert not any("SEMI" in plan for plan in plans)
 
 
