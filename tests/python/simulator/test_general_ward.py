@@ -89,7 +89,7 @@ def test_transfers_run_without_a_break_from_admission_through_the_icu_to_dischar
     assert admissions == sql("select count(*) from admissions")[0] == sql(f"select count(*) from {in_icu}")[0] > 400
 
 
-@pytest.mark.parametrize("rows", ["labevents", "(from emar where medication != 'Dexamethasone')"])
+@pytest.mark.parametrize("rows", ["labevents", f"(from emar where medication in {tuple(MEDICATIONS)})"])
 def test_tests_and_doses_fall_on_a_ward_and_some_have_no_admission_id(sql, rows):
     count, on_a_ward, linked = sql(f"""
         select count(*), count(transfer_id), count(charted.hadm_id) from {rows} charted
@@ -100,17 +100,25 @@ def test_tests_and_doses_fall_on_a_ward_and_some_have_no_admission_id(sql, rows)
 
 
 def test_doses_follow_a_result_and_the_files_have_real_habits(sql):
-    soonest, latest = sql("""
+    soonest, latest = sql(f"""
         select min(minutes), max(minutes) from (
             select epoch(emar.charttime - results.storetime) / 60 as minutes from emar
             asof left join (from labevents where itemid = 50931) results
                 on emar.subject_id = results.subject_id and emar.charttime >= results.charttime
-            where medication != 'Dexamethasone')
+            where medication in {tuple(MEDICATIONS)})
     """)
     assert 0 < soonest < latest <= 120
     assert sql("select bool_and(storetime > charttime), count(valuenum) < count(*) from labevents") == (True, True)
     assert sql("select count(distinct labevent_id) = count(*) from labevents")[0]
     assert sql("select count(distinct emar_id) = count(*), bool_or(event_txt = 'Not Given') from emar") == (True, True)
+
+
+def test_every_admission_has_an_ordinary_dose_that_no_icu_rule_reads(sql):
+    admissions, charted = sql("""
+        select count(*), countif(charttime between admittime and dischtime and pharmacy_id is null)
+        from admissions left join (from emar where medication = 'Acetaminophen') using (hadm_id)
+    """)
+    assert admissions == charted > 400
 
 
 def test_nobody_on_the_ward_has_no_draws(stays):

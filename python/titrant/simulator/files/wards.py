@@ -14,7 +14,7 @@ _WARDS = ["Medicine", "Med/Surg", "Medicine/Cardiology", "Cardiac Surgery"]
 _MOVED_TO_A_SECOND_WARD, _WITHOUT_ADMISSION_ID = 0.25, 0.02
 _MINUTE = np.timedelta64(1, "m")
 # Above the numbers of a group's steroid doses.
-_FIRST_DOSE_NUMBER = 1_000_000
+_ORDINARY_DOSE_NUMBER, _FIRST_DOSE_NUMBER = 900_000, 1_000_000
 
 
 def ward_tables(stays: Stays, register: Register, admissions: Rows, icu_stays: Rows) -> Iterator[tuple[str, Rows]]:
@@ -25,6 +25,7 @@ def ward_tables(stays: Stays, register: Register, admissions: Rows, icu_stays: R
     draws = recover(stays, minutes, random)
     yield "hosp/transfers", _transfers(register, admissions, icu_stays, random)
     yield "hosp/labevents", _lab_events(register, draws, random)
+    yield "hosp/emar", _ordinary_doses(register, icu_stays["outtime"])
     yield "hosp/emar", _doses(register, draws, random)
 
 
@@ -77,16 +78,30 @@ def _lab_events(register: Register, draws: Draws, random: np.random.Generator) -
     }
 
 
+def _ordinary_doses(register: Register, left_icu: np.ndarray) -> Rows:
+    """One for every admission, treated or not: the wards domain takes an admission with none as charted on paper."""
+    stay, time = np.flatnonzero(register.took_place), left_icu - _MINUTE
+    given = {"medication": "Acetaminophen", "event_txt": "Administered"}
+    return register.ids(stay) | _emar_entries(register, stay, _ORDINARY_DOSE_NUMBER, time) | given
+
+
 def _doses(register: Register, draws: Draws, random: np.random.Generator) -> Rows:
     draw, medication = np.nonzero(draws.is_prescribed)
-    stay, number = draws.stay[draw], _FIRST_DOSE_NUMBER + np.arange(len(draw))
+    stay = draws.stay[draw]
     time = _time(register, stay, draws.dose_minute[draw, medication])
     return _ids(register, stay, random.random(len(draw)) < _WITHOUT_ADMISSION_ID) | {
+        **_emar_entries(register, stay, _FIRST_DOSE_NUMBER, time),
+        "medication": _texts(list(MEDICATIONS), medication),
+        "event_txt": _texts(["Not Given", "Administered"], draws.is_given[draw, medication]),
+    }
+
+
+def _emar_entries(register: Register, stay: np.ndarray, first_number: int, time: np.ndarray) -> Rows:
+    number = first_number + np.arange(len(stay))
+    return {
         "emar_id": [f"{subject}-{each}" for subject, each in zip(register.subject_id[stay], number, strict=True)],
         "emar_seq": number,
         "charttime": time,
-        "medication": _texts(list(MEDICATIONS), medication),
-        "event_txt": _texts(["Not Given", "Administered"], draws.is_given[draw, medication]),
         "scheduletime": time,
         "storetime": time,
     }
