@@ -82,7 +82,7 @@ def greedy_actions(outputs: Outputs, states: States, rows: np.ndarray | slice, c
 def save_model(folder: Path, state: TrainingState, dataset: Dataset, settings: dict[str, Any]) -> None:
     settings = {
         **settings,
-        "simulated": dataset.simulated is not None,
+        **dataset.origin.flags,
         "kept_epoch": state.best_epoch,
         "history": state.history,
     }

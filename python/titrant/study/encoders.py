@@ -41,6 +41,6 @@ def compare(trainer: Trainer, seeds: int) -> tuple[dict[str, Any], Path]:
         if truths:
             results[f"{algo}: simulated truth"].append(truths[name]["value"])
             results[f"{algo}: its standard error"].append(truths[name]["standard_error"])
-    comparison = {"simulated": dataset.simulated is not None, "encoders": measures}
+    comparison = {**dataset.origin.flags, "encoders": measures}
     write_json(path := apart.folder / "comparison.json", comparison)
     return comparison, path

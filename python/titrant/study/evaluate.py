@@ -31,6 +31,7 @@ from titrant.study.truth import true_performances
 from titrant.tensors.dataset import Dataset
 from titrant.tensors.states import Policy, action_probabilities
 from titrant.tensors.store import content_digest
+from titrant.warehouse.origin import Origin
 
 BASELINES: dict[str, Policy] = {
     "never": never_treat,
@@ -68,7 +69,7 @@ def evaluate(trainer: Trainer, models_by_seed: Sequence[Mapping[str, Model]], st
     inputs = fingerprint(
         version("titrant"), dataset.digest, content_digest(dataset.decisions), dataset.groups, trained, stale, settings
     )
-    if (earlier := _stored_results(trainer.run)).get("inputs") == inputs:
+    if (earlier := _stored_results(trainer.run)).get("inputs") == inputs and Origin.of(earlier) is dataset.origin:
         return earlier
     models = dict(sorted(models_by_seed[0].items()))
     policies: dict[str, Policy] = {**models, **BASELINES}
@@ -76,7 +77,7 @@ def evaluate(trainer: Trainer, models_by_seed: Sequence[Mapping[str, Model]], st
     values, calibration, state_values = estimated_values(trainer, probabilities)
     starts = start_rows(dataset, "test")
     results = {
-        "simulated": dataset.simulated is not None,
+        **dataset.origin.flags,
         "patients": {split: dataset.patient_count(split) for split in SPLITS},
         "decisions": len(dataset),
         "dataset": dataset.digest,
@@ -116,7 +117,7 @@ def evaluate_one(trainer: Trainer, policy: Policy) -> dict[str, Any]:
     return {
         **entries,
         "safety": audit(trainer.dataset, probabilities["policy"]),
-        "simulated": trainer.dataset.simulated is not None,
+        **trainer.dataset.origin.flags,
     }
 
 
@@ -179,8 +180,8 @@ def _values_by_seed(
 
 def _notes(dataset: Dataset, starts: np.ndarray, stale: list[str]) -> list[str]:
     notes = []
-    if dataset.simulated:
-        notes.append("These patients are simulated. Nothing here is evidence about real patients.")
+    if dataset.origin.caution:
+        notes.append(dataset.origin.caution)
     if dataset.patient_count("test") < _FEWEST_TEST_PATIENTS:
         notes.append(
             f"{dataset.patient_count()} patients are too few to conclude anything. "

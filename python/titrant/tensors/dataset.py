@@ -15,6 +15,7 @@ from titrant.core.rules import SPLITS, Rules
 from titrant.tensors.events import Arrivals, Events
 from titrant.tensors.states import States
 from titrant.tensors.store import DECISIONS_FILE, read_arrays
+from titrant.warehouse.origin import Origin
 
 if TYPE_CHECKING:
     import pyarrow
@@ -33,9 +34,11 @@ class Dataset:
     digest: str
     """Changes whenever the content does, which is how stale models are noticed."""
     simulated: dict[str, Any] | None
-    """How the hospital was simulated, or None for real records."""
+    """How the hospital was simulated, or None for real and synthetic records."""
     groups: dict[str, list[str]] = field(default_factory=dict)
     """For each column that numbers groups, such as `sex`, their names."""
+    synthetic: bool = False
+    """Whether the patients were sampled from a learned scenario."""
 
     @classmethod
     def read(cls, folder: Path) -> Self:
@@ -44,14 +47,19 @@ class Dataset:
         owner = np.repeat(np.arange(len(stored["count"]), dtype=np.int32), stored["count"])
         events = Events(owner, stored["minute"], stored["visible"], stored["feature"], stored["value"])
         described = {name: description[name] for name in ("digest", "simulated", "groups")}
-        return cls(decisions, events, Rules(**description["rules"]), **described)
+        return cls(
+            decisions, events, Rules(**description["rules"]), **described, synthetic=description.get("synthetic", False)
+        )
+
+    @property
+    def origin(self) -> Origin:
+        return Origin.of({"simulated": self.simulated is not None, "synthetic": self.synthetic})
 
     def __len__(self) -> int:
         return len(self.decisions["decision_id"])
 
     def __repr__(self) -> str:
-        origin = "simulated " if self.simulated else ""
-        return f"Dataset({len(self):,} decisions of {self.patient_count():,} {origin}patients)"
+        return f"Dataset({len(self):,} decisions of {self.patient_count():,} {self.origin.prefix}patients)"
 
     def in_split(self, split: str) -> np.ndarray:
         if split not in SPLITS:

@@ -138,6 +138,7 @@ def _write(database: "DuckDBPyConnection", run: Run, info: dict[str, str]) -> No
         "digest": fingerprint(events_file.name, learned_from),
         "warehouse": _stamp(run),
         "simulated": json.loads(info.get("simulated", "null")),
+        "synthetic": "synthetic" in info,
         "rules": asdict(rules),
         "groups": {grouping: _add_group(database, decisions, grouping) for grouping in GROUPINGS},
     }
