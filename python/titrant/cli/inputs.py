@@ -18,9 +18,9 @@ def check(mimic: Mimic, variables: Vars = None, config: Config = None) -> None:
     from titrant.warehouse.check import SAMPLED_ROWS, check_sources
     from titrant.warehouse.variables import resolve_variables
 
-    resolve_variables(study_config(config, variables=variables).vars)
+    settings = resolve_variables(study_config(config, variables=variables).vars)
     with display.progress("Checking"):
-        findings = check_sources(mimic)
+        findings = check_sources(mimic, settings["wards"])
     display.table(
         f"Tables in {mimic}",
         ["table", "file", "MB", "result"],

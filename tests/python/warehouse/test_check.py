@@ -78,6 +78,12 @@ def test_what_only_the_wards_need_is_checked_only_for_them(mimic, rewrite):
     assert "There is no labevents table" in faults["labevents"]
 
 
+def test_the_command_checks_the_wards_when_their_var_is_on(mimic):
+    (mimic / "hosp/labevents.csv.gz").unlink()
+    assert check(mimic).exit_code == 0
+    assert "There is no labevents table" in str(check(mimic, "--vars", "{wards: true}").exception)
+
+
 def test_mimic_iii_is_named_once(tmp_path):
     (tmp_path / "PATIENTS.csv").write_text("ROW_ID,SUBJECT_ID,GENDER,DOB,DOD\n1,2,F,2100-01-01,\n")
     assert str(check(tmp_path).exception).count("is from MIMIC-III") == 1
