@@ -36,12 +36,13 @@ def checksums(material: Material) -> dict[str, str]:
     if cache.exists() and (kept := json.loads(cache.read_bytes()))["built_from"] == built_from:
         return dict(kept["sha256"])
     mimic = Path(first["path"].rpartition(first["source_file"])[0])
-    if not mimic.is_dir() or staging_fingerprint(mimic, int(material.rules["insulin_itemid"])) != built_from:
+    wards = material.rules.get("wards") == "true"
+    if not mimic.is_dir() or staging_fingerprint(mimic, int(material.rules["insulin_itemid"]), wards) != built_from:
         raise MissingError(
             "There are no checksums, because the source files, or the code that reads them, have moved or changed "
             "since the build. Run `titrant build`."
         )
-    sums = {path.relative_to(mimic).as_posix(): _sha256(path) for path in sorted(source_files(mimic))}
+    sums = {path.relative_to(mimic).as_posix(): _sha256(path) for path in sorted(source_files(mimic, wards))}
     write_json(cache, {"built_from": built_from, "sha256": sums})
     return sums
 
