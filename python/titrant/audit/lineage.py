@@ -41,7 +41,7 @@ def write_docs(run: Run, path: Path) -> list[str]:
                 using (table_catalog, table_schema, table_name)
             where table_catalog = current_database() and table_schema = 'main'
         """)
-    manifest = _manifest()
+    manifest = _manifest(wards=any(column["table_name"] == "domain_wards" for column in columns))
     catalog = _catalog(manifest, columns)
     absent = sorted(
         node["name"]
@@ -55,13 +55,14 @@ def write_docs(run: Run, path: Path) -> list[str]:
     return absent
 
 
-def _manifest() -> dict[str, Any]:
+def _manifest(*, wards: bool) -> dict[str, Any]:
     """`dbt docs generate` would open the warehouse for writing. Parsing opens no database."""
     with tempfile.TemporaryDirectory() as scratch:
         command = [
             *(sys.executable, "-P", "-m", "dbt.cli.main", "parse", "--no-send-anonymous-usage-stats"),
             *("--project-dir", str(PROJECT_DIR), "--profiles-dir", str(PROJECT_DIR / "profiles")),
             *("--target-path", scratch, "--log-path", scratch, "--log-level", "error", "--no-use-colors"),
+            *("--vars", json.dumps({"wards": wards})),
         ]
         environment = {name: value for name, value in os.environ.items() if not name.startswith("DBT_")}
         done = subprocess.run(command, cwd=scratch, env=environment | {"PYTHONUTF8": "1"}, capture_output=True)

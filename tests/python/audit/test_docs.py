@@ -3,6 +3,7 @@
 import json
 import re
 
+import duckdb
 import pytest
 
 from titrant.audit.lineage import write_docs
@@ -43,6 +44,16 @@ def test_every_column_of_every_mart_has_a_description_with_its_unit(page):
             if not described.get(column, "").strip() or (unit not in described[column] and column != "rate"):
                 gaps.append(f"{mart}.{column}")
     assert gaps == []
+
+
+def test_the_ward_models_are_shown_only_for_a_run_that_has_them(page, copied, tmp_path):
+    key = "model.titrant.domain_wards"
+    assert key not in embedded(page, "manifest")["nodes"]
+    with duckdb.connect(copied.warehouse) as database:
+        database.execute("create table domain_wards as select 1 as step")
+    assert "int_ward_stays" in write_docs(copied, with_wards := tmp_path / "docs.html")
+    assert "model.titrant.int_ward_steps" in embedded(with_wards, "manifest")["parent_map"][key]
+    assert list(embedded(with_wards, "catalog")["nodes"][key]["columns"]) == ["step"]
 
 
 def test_the_page_has_no_tracking_and_no_local_path(page):
