@@ -8,6 +8,7 @@ from titrant.audit.results import open_with_results, results_caveat
 from titrant.core.errors import TitrantError
 from titrant.core.run import Run
 from titrant.tensors.export import export
+from titrant.warehouse.origin import Origin
 
 INSULIN_RATE, INSULIN_BOLUS = "Regular Insulin rate", "Regular Insulin bolus"
 
@@ -24,7 +25,7 @@ class Course:
     """By policy and decision_id."""
     action_names: dict[int, str]
     settings: dict[str, str]
-    is_simulated: bool
+    origin: Origin
     notes: list[str]
 
     def hour(self, time: datetime) -> float:
@@ -56,7 +57,7 @@ def read_course(run: Run, episode_id: int) -> Course:
             dict(sorted(recommendations.items())),
             records.action_names,
             records.settings,
-            records.is_simulated,
+            records.origin,
             [note for note in notes if note],
         )
 

@@ -41,7 +41,7 @@ def explain(run: Run, decision_id: int) -> str:
                 "What each policy would do": _recommendations(records, run, decision_id),
                 "What the model saw": _seen(run, decision_id),
             }
-        blocks = [notice(is_simulated=records.is_simulated), _title(check)]
+        blocks = [notice(records.origin), _title(check)]
         for heading, parts in sections.items():
             blocks += [f"{heading}\n{'=' * len(heading)}", *map(_laid_out, parts)]
     return "\n\n".join(blocks)

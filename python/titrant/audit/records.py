@@ -5,6 +5,8 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
+from titrant.warehouse.origin import Origin
+
 Row = dict[str, Any]
 
 
@@ -33,8 +35,9 @@ class Records:
         return {row["name"]: row["value"] for row in self.rows("from rule_settings")}
 
     @cached_property
-    def is_simulated(self) -> bool:
-        return bool(self.rows_if_there("build_info", "from build_info where name = 'simulated' and value != 'null'"))
+    def origin(self) -> Origin:
+        rows = self.rows_if_there("build_info", "from build_info where value != 'null'")
+        return Origin.of({row["name"]: row["value"] for row in rows})
 
     @cached_property
     def action_names(self) -> dict[int, str]:

@@ -6,12 +6,19 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Any, TextIO
 
+from titrant.warehouse.origin import Origin
+
 _FORMULA_STARTS = ("=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20")
 
 
-def notice(*, is_simulated: bool) -> str:
-    if is_simulated:
+def notice(origin: Origin) -> str:
+    if origin is Origin.SIMULATED:
         return "This holds patient-level data. The patients are simulated."
+    if origin is Origin.SYNTHETIC:
+        return (
+            f"This holds patient-level data. The patients are {origin.description}, which can leak real ones.\n"
+            "Share it only with those who may read the records that the scenario was fitted to."
+        )
     return "This holds patient-level data. Share it only with those who may read the source records."
 
 

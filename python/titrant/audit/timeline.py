@@ -47,7 +47,7 @@ def write_timeline(
     shown = course.between(first_hour, last_hour)
     if not shown:
         raise TitrantError("The episode has no decision between those hours.")
-    warning = notice(is_simulated=course.is_simulated)
+    warning = notice(course.origin)
     with matplotlib.rc_context(STYLE):
         figure = draw(course, shown, unit)
     content = {"course": course, "shown": shown, "unit": unit, "scale": Glucose(unit).scale}

@@ -36,7 +36,7 @@ def write_trajectories(run: Run, episode_ids: Sequence[int], path: Path, unit: s
     decisions = {name: dataset.decisions[name][rows] for name in ("episode_id", "glucose_mg_dl", "minute")}
     with matplotlib.rc_context(STYLE):
         figure = _draw(points, decisions, chosen, unit)
-    warning = notice(is_simulated=dataset.simulated is not None)
+    warning = notice(dataset.origin)
     write_view(path, figure, warning, "trajectories.html", policy=model.settings["policy"], mapped=len(rows))
     return warning
 

@@ -13,6 +13,7 @@ from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 from rich.table import Table
 
 from titrant.core.progress import log
+from titrant.warehouse.origin import Origin
 
 
 def _console(*, stderr: bool = False) -> Console:
@@ -63,7 +64,7 @@ def percent(share: float | None) -> str:
 
 
 def results(content: dict[str, Any], path: Path) -> None:
-    patients = f"{content['patients']['test']} {'simulated ' if content['simulated'] else ''}test patients"
+    patients = f"{content['patients']['test']} {Origin.of(content).prefix}test patients"
     auroc, dose_error = content["cloning"]["auroc"], content["cloning"]["dose_mae"]
     table(
         f"Cloning the clinicians, on {patients}",
@@ -146,11 +147,13 @@ def encoders(comparison: dict[str, Any], path: Path) -> None:
         known = [value for value in values if value is not None]
         return f"{number(statistics.mean(known))} ({number(min(known))} to {number(max(known))})" if known else "-"
 
-    by_encoder = comparison["encoders"]
+    by_encoder, origin = comparison["encoders"], Origin.of(comparison)
     measures = next(iter(by_encoder.values()))
     table(
-        f"Mean (range) over seeds, on {'simulated ' if comparison['simulated'] else ''}test patients",
+        f"Mean (range) over seeds, on {origin.prefix}test patients",
         ["", *by_encoder],
         [[measure, *(spread(results[measure]) for results in by_encoder.values())] for measure in measures],
     )
+    if origin.caution:
+        say(origin.caution)
     say(f"Wrote {path}")

@@ -6,7 +6,7 @@ from titrant.core.errors import TitrantError
 from titrant.core.run import Run
 from titrant.interop import d3rlpy, meds
 from titrant.interop.extras import optional_package
-from titrant.interop.folder import replacing_export
+from titrant.interop.folder import Label, replacing_export
 from titrant.interop.formats import Format
 from titrant.interop.released.writer import write_released
 from titrant.tensors.export import load
@@ -21,7 +21,13 @@ def export_to(run: Run, format: Format, folder: Path) -> None:
         dataset = load(run)
         if format != Format.D3RLPY and not run.warehouse.exists():
             raise TitrantError(f"The {format} format needs the warehouse, and {run.folder} has only tensors.")
-        with replacing_export(folder, format, dataset.simulated, dataset.rules.settings) as scratch:
+        label = Label(
+            format=format,
+            simulated=dataset.simulated,
+            synthetic=dataset.synthetic,
+            rule_settings=dict(dataset.rules.settings),
+        )
+        with replacing_export(folder, label) as scratch:
             if format == Format.D3RLPY:
                 d3rlpy.write_episodes(dataset, scratch)
             else:

@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -24,7 +24,9 @@ class Label(BaseModel):
     format_version: int = FORMAT_VERSION
     format: str
     simulated: dict[str, Any] | None
-    """How the hospital was simulated, or None for real records."""
+    """How the hospital was simulated, or None for real and synthetic records."""
+    synthetic: bool = False
+    """Whether the patients were sampled from a learned scenario."""
     rule_settings: dict[str, str]
     files: list[str] = []
     is_complete: bool = False
@@ -53,11 +55,8 @@ def finished_label(folder: Path) -> Label | None:
 
 
 @contextmanager
-def replacing_export(
-    folder: Path, format: str, simulated: dict[str, Any] | None, rule_settings: Mapping[str, str]
-) -> Iterator[Path]:
+def replacing_export(folder: Path, label: Label) -> Iterator[Path]:
     """Yield a scratch folder whose files take the place of an earlier export's only if the block succeeds."""
-    label = Label(format=format, simulated=simulated, rule_settings=dict(rule_settings))
     _claim(folder, label)
     scratch = folder / _SCRATCH
     with Run(folder).locked():

@@ -14,6 +14,7 @@ from titrant.core.progress import log
 from titrant.core.rules import SPLITS
 from titrant.interop.extras import optional_package
 from titrant.tensors.dataset import Dataset
+from titrant.warehouse.origin import Origin
 
 PATIENTS_PER_SHARD = 500
 
@@ -72,7 +73,8 @@ def write_meds(dataset: Dataset, database: DuckDBPyConnection, folder: Path) -> 
     write(meds.subject_splits_filepath, meds.SubjectSplitSchema, splits, names=names, splits=list(SPLITS))
     write(meds.code_metadata_filepath, meds.CodeMetadataSchema, _CODES, death=meds.death_code)
     description = {
-        "dataset_name": "ICU insulin infusions" + (" (simulated)" if dataset.simulated else ""),
+        "dataset_name": "ICU insulin infusions"
+        + ("" if dataset.origin is Origin.REAL else f" ({dataset.origin.description})"),
         "dataset_version": dataset.digest,
         "etl_name": "titrant",
         "etl_version": version("titrant"),

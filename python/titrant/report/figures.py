@@ -12,6 +12,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
+from titrant.warehouse.origin import Origin
+
 INK, BLUE, ORANGE, GREY = "#1d2733", "#1f64a8", "#c4540a", "#858e99"
 _WIDTH_INCHES = 8
 STYLE: Any = {
@@ -32,9 +34,9 @@ STYLE: Any = {
 }
 
 
-def as_svg(figure: Figure, *, is_simulated: bool) -> bytes:
-    if is_simulated:
-        figure.suptitle("Simulated patients", x=0.995, ha="right", color=ORANGE, fontsize=8.5)
+def as_svg(figure: Figure, origin: Origin) -> bytes:
+    if origin is not Origin.REAL:
+        figure.suptitle(f"{origin.capitalize()} patients", x=0.995, ha="right", color=ORANGE, fontsize=8.5)
     figure.savefig(buffer := io.BytesIO(), format="svg", metadata={"Date": None, "Creator": None})
     return buffer.getvalue()
 

@@ -18,6 +18,7 @@ from titrant.report.wording import Glucose
 from titrant.tensors.dataset import Dataset
 from titrant.tensors.export import load
 from titrant.warehouse.build_info import read_build_info
+from titrant.warehouse.origin import Origin
 
 Row = dict[str, Any]
 
@@ -53,8 +54,12 @@ class Material:
         return read_build_info(self.run.warehouse)
 
     @property
+    def origin(self) -> Origin:
+        return Origin.of(self.build_info)
+
+    @property
     def is_simulated(self) -> bool:
-        return "simulated" in self.build_info
+        return self.origin is Origin.SIMULATED
 
     @cached_property
     def rules(self) -> dict[str, str]:

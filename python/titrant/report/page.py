@@ -43,7 +43,7 @@ def write_report(run: Run, settings: Report, seed: int | None = None) -> Path:
         material = Material(run, database, settings, seed)
         sections = {name: (title, _blocks(title, section, material)) for name, (title, section) in SECTIONS.items()}
         drawings = {
-            block.name: figures.as_svg(block.figure, is_simulated=material.is_simulated)
+            block.name: figures.as_svg(block.figure, material.origin)
             for _, blocks in sections.values()
             for block in blocks
             if isinstance(block, Picture)
@@ -85,6 +85,6 @@ def _html(material: Material, sections: dict[str, tuple[str, list[Block]]], draw
     return environment.get_template("page.html").render(
         sections=sections,
         images={name: base64.b64encode(drawing).decode() for name, drawing in drawings.items()},
-        is_simulated=material.is_simulated,
+        origin=material.origin,
         settings=material.settings,
     )

@@ -10,6 +10,7 @@ from titrant.report.blocks import MissingError, Table
 from titrant.report.comparison import DIFFERS, NOT_COMPARED, as_table, cohort_lines, episode_lines
 from titrant.report.material import Material
 from titrant.warehouse.marts import open_warehouse
+from titrant.warehouse.origin import Origin
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ def verify(run: Run, settings: Report) -> Verification:
             }
         except MissingError as error:
             raise TitrantError(f"Cannot verify {run.folder}. {error}") from None
-        origin = " (simulated patients)" if material.is_simulated else ""
+        origin = "" if material.origin is Origin.REAL else f" ({material.origin} patients)"
         return Verification(
             [as_table(title + origin, each, with_verdicts=True) for title, each in lines.items()],
             Counter(line.verdict for each in lines.values() for line in each),
@@ -45,13 +46,13 @@ def verify(run: Run, settings: Report) -> Verification:
 
 def _cautions(material: Material) -> list[str]:
     cautions = []
-    if material.is_simulated:
-        cautions.append("These patients are simulated, and the paper's are those of MIMIC-IV 3.1.")
+    if material.origin is not Origin.REAL:
+        cautions.append(f"These patients are {material.origin.description}, and the paper's are those of MIMIC-IV 3.1.")
     if material.rules["rules"] != "published":
         cautions.append("This run does not use the paper's rules. Build it with --vars '{rules: published}'.")
     if material.rules.get("episode_filter"):
         cautions.append("This run has an episode_filter, and the paper has none.")
     [size] = material.rows("select value, paper_value from report_cohort where measure = 'Patients'")
-    if not material.is_simulated and size["value"] < size["paper_value"] / 2:
+    if material.origin is Origin.REAL and size["value"] < size["paper_value"] / 2:
         cautions.append("This run has under half the paper's patients, so it is not the whole of MIMIC-IV 3.1.")
     return cautions

@@ -16,7 +16,7 @@ from titrant.warehouse.build_info import FORMAT_VERSION, read_build_info, write_
 from titrant.warehouse.dbt import run_dbt
 from titrant.warehouse.failures import describe_failure, stop_on_small_cohort, stop_on_unreadable_source
 from titrant.warehouse.project import digest_files
-from titrant.warehouse.sources import simulation_note, staging_fingerprint
+from titrant.warehouse.sources import origin_label, staging_fingerprint
 from titrant.warehouse.variables import as_dbt_argument, resolve_variables
 
 _PROJECT_FILES = ("dbt_project.yml", "models/**/*", "macros/**/*", "seeds/**/*", "tests/dbt/**/*")
@@ -51,9 +51,9 @@ def build(
         raise TitrantError(f"DuckDB cannot write under a path with a question mark: {run.folder.resolve()}")
     mimic = mimic.resolve()
     try:
-        note = simulation_note(mimic)
+        label = origin_label(mimic)
         staging = staging_fingerprint(mimic, settings["insulin_itemid"], settings["wards"])
-        whole = fingerprint(FORMAT_VERSION, staging, settings, note, digest_files(_PROJECT_FILES))
+        whole = fingerprint(FORMAT_VERSION, staging, settings, label, digest_files(_PROJECT_FILES))
         run.create()
         with run.locked():
             previous = read_build_info(run.warehouse)
@@ -67,7 +67,7 @@ def build(
                 arguments += () if settings["wards"] else _WITHOUT_WARD_SEEDS
                 warnings = _build_and_test(arguments, mimic, scratch, run, on_progress or (lambda _: None))
                 info = {"fingerprint": whole, "staging_fingerprint": staging, "warnings": "\n".join(warnings)}
-                write_build_info(scratch, info if note is None else info | {"simulated": note})
+                write_build_info(scratch, info | label)
     except (OSError, duckdb.OperationalError, duckdb.FatalException) as error:
         raise TitrantError(f"The warehouse could not be built. {error}") from None
     return BuildOutcome(skipped=False, read_sources=read_sources, warnings=warnings)

@@ -9,6 +9,7 @@ import jinja2
 
 from titrant.core.errors import TitrantError
 from titrant.core.files import fingerprint
+from titrant.warehouse.origin import LABELLED
 from titrant.warehouse.project import PROJECT_DIR, digest_files, source_columns
 
 # Staging uses only these columns of these seeds. Changing a unit or a feed's carbohydrate is a change of rule.
@@ -44,13 +45,20 @@ def source_files(mimic: Path, wards: bool = False) -> list[Path]:
         ]
 
 
-def simulation_note(mimic: Path) -> str | None:
-    """Return the text of simulated.json, by which a simulated hospital says that it is one."""
-    note = mimic / "simulated.json"
-    try:
-        return note.read_text(encoding="utf-8") if note.is_file() else None
-    except UnicodeDecodeError:
-        raise TitrantError(f"{note} is not UTF-8 text.") from None
+def origin_label(mimic: Path) -> dict[str, str]:
+    """Return the text of simulated.json or synthetic.json by its origin. Real records have neither."""
+    label = {}
+    for origin in LABELLED:
+        if (file := mimic / f"{origin}.json").is_file():
+            try:
+                label[origin.value] = file.read_text(encoding="utf-8")
+            except UnicodeDecodeError:
+                raise TitrantError(f"{file} is not UTF-8 text.") from None
+    if len(label) > 1:
+        raise TitrantError(
+            f"{mimic} has both simulated.json and synthetic.json. Remove the one that is not true of it."
+        )
+    return label
 
 
 def _seed_keys(seed: str, column: str) -> list[str]:

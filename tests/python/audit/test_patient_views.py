@@ -1,5 +1,6 @@
 """The timeline and the trajectories."""
 
+import duckdb
 import numpy as np
 import pytest
 
@@ -42,6 +43,15 @@ def test_the_page_is_private_and_keeps_text_as_text(titrant, copied, ids, in_bro
     assert "=1+1&lt;script&gt;" in document
     assert document.count("&lt;b&gt;$protocol$&lt;/b&gt;") == 2
     assert f"<td>{ids['10:00']}</td>" in document
+
+
+def test_synthetic_patients_are_named_and_still_not_for_sharing(titrant, copied, ids, tmp_path):
+    with duckdb.connect(copied.warehouse) as database:
+        database.execute("insert into build_info values ('synthetic', '{}')")
+    titrant("timeline", copied.folder, ids["episode"], "--to", picture := tmp_path / "course.svg")
+    for text in (picture.read_text(), titrant("explain", copied.folder, ids["10:00"])[1]):
+        assert "synthetic, from a learned scenario" in text
+        assert "Share it only" in text
 
 
 def test_a_picture_alone_carries_the_notice_and_needs_only_the_marts(titrant, marts_only, ids, tmp_path):

@@ -8,12 +8,12 @@ from typer.testing import CliRunner
 from titrant import TitrantError
 from titrant.cli import app
 from titrant.interop.export import export_to
-from titrant.interop.folder import finished_label, replacing_export
+from titrant.interop.folder import Label, finished_label, replacing_export
 from titrant.interop.formats import Format
 
 
 def export(folder, name, fails=False):
-    with replacing_export(folder, "meds", None, {}) as scratch:
+    with replacing_export(folder, Label(format="meds", simulated=None, rule_settings={})) as scratch:
         (scratch / name).parent.mkdir(exist_ok=True)
         (scratch / name).write_text("rows")
         if fails:

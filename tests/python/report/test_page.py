@@ -13,13 +13,24 @@ import numpy as np
 import pytest
 
 from titrant.algorithms.models import Model
-from titrant.core.config import Report
+from titrant.cli import display
+from titrant.core.choices import Algo, Discount
+from titrant.core.config import Report, StudyConfig
 from titrant.core.errors import TitrantError
 from titrant.core.run import Run
 from titrant.evaluation.cloning import cloning_metrics
 from titrant.report.embedding import umap_embedding
+from titrant.report.material import Material
 from titrant.report.page import FIGURE_NAMES, SECTIONS, write_report
+from titrant.report.provenance import checksums
+from titrant.report.verify import verify
+from titrant.simulator.items import INSULIN
+from titrant.study.evaluate import evaluate
+from titrant.study.train import Trainer
+from titrant.study.whole import trained
 from titrant.tensors.export import load
+from titrant.warehouse.marts import open_warehouse
+from titrant.warehouse.sources import staging_fingerprint
 
 
 def execute(run, statement):
@@ -131,6 +142,34 @@ def test_text_stays_text_and_glucose_takes_the_chosen_unit(run, report):
 def test_changed_source_files_get_no_checksum(run, report):
     execute(run, "update build_info set value = 'another' where name = 'staging_fingerprint'")
     assert "There are no checksums" in report(run).section("repeat").text
+
+
+def test_a_run_with_wards_has_the_checksums_of_their_files(study, run):
+    built_from = staging_fingerprint(study[0].resolve(), INSULIN.itemid, wards=True)
+    execute(run, f"update build_info set value = '{built_from}' where name = 'staging_fingerprint'")
+    execute(run, "update rule_settings set value = 'true' where name = 'wards'")
+    with open_warehouse(run) as database:
+        assert {"hosp/labevents.csv.gz", "hosp/transfers.csv.gz"} < checksums(Material(run, database, Report())).keys()
+
+
+def test_synthetic_patients_are_called_so_and_have_no_truth(run, report, capsys):
+    words, before = "synthetic, from a learned scenario", json.loads(run.results.read_bytes())
+    execute(run, "update build_info set name = 'synthetic' where name = 'simulated'")
+    trainer = Trainer(run, load(run), StudyConfig.model_validate(before["settings"]))
+    results = evaluate(trainer, [trained(trainer, [(Algo.BC, Discount.SMDP)])], stale=[])
+    assert (results["synthetic"], results["simulated"], bool(results["truth"])) == (True, False, False)
+    assert before["truth"]
+    assert results["values"] == before["values"]
+
+    display.results(results, run.results)
+    printed, page = " ".join(capsys.readouterr().out.split()), report(run)
+    for text in (printed, page.text):
+        assert words in text
+        assert "treat this run as patient data" in text
+        assert "simulated" not in text.lower()
+    assert "real records" not in page.text
+    assert {"Synthetic patients" in drawing for drawing in page.drawings} == {True}
+    assert words in verify(run, Report()).cautions[0]
 
 
 def test_a_folder_with_no_warehouse_is_refused(tmp_path):

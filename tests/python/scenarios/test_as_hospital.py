@@ -15,6 +15,7 @@ from titrant.scenarios.hospital import write_as_hospital
 from titrant.scenarios.records import Records
 from titrant.simulator.config import SimulatorConfig
 from titrant.simulator.files.writer import write_hospital
+from titrant.warehouse.build_info import read_build_info
 
 FIRST_SUBJECT = 700_000_000
 LABEL = {"scenario": "made up"}
@@ -123,6 +124,10 @@ def test_the_run_loads_as_any_other_and_claims_no_simulator(run, rebuilt):
     dataset = titrant.load(run.folder)
     assert len(dataset) == len(rebuilt["action"])
     assert dataset.simulated is None
+    assert repr(dataset).endswith("synthetic patients)")
+    info = read_build_info(run.warehouse)
+    assert json.loads(info["synthetic"]) == LABEL
+    assert "simulated" not in info
 
 
 def contents(folder):

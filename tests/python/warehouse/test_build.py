@@ -78,6 +78,13 @@ def test_a_rebuild_does_only_what_has_changed(hospital, mimic, tmp_path):
     assert read_build_info(run.warehouse)["simulated"] == '{"nurse": "Zoë\'s"}'
 
 
+def test_a_folder_cannot_be_both_simulated_and_synthetic(mimic, tmp_path):
+    for label in ("simulated.json", "synthetic.json"):
+        (mimic / label).write_text("{}")
+    with pytest.raises(TitrantError, match="has both"):
+        build(mimic, Run(tmp_path / "run"))
+
+
 def test_the_wards_need_their_files(mimic, good_run):
     (mimic / "hosp/labevents.csv.gz").unlink()
     with pytest.raises(TitrantError, match="There is no labevents table"):

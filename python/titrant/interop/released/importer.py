@@ -53,8 +53,11 @@ def import_released(folder: Path, run: Run, variables: Mapping[str, Any] | None 
                     _stand_in_for_sources(database, settings["rate_decimals"])
                 warnings = _build_marts(scratch, run, variables)
                 info = {"imported": "insulin4rl", "warnings": "\n".join(warnings)}
-                simulated = {"simulated": json.dumps(label.simulated)} if label and label.simulated else {}
-                write_build_info(scratch, info | simulated)
+                if label and label.synthetic:
+                    info["synthetic"] = "{}"  # An export does not say which scenario.
+                elif label and label.simulated:
+                    info["simulated"] = json.dumps(label.simulated)
+                write_build_info(scratch, info)
     except (OSError, duckdb.OperationalError, duckdb.FatalException) as error:
         raise TitrantError(f"The files could not be imported. {error}") from None
     return warnings

@@ -11,6 +11,7 @@ from titrant.report import figures
 from titrant.report.blocks import Block, Missing, MissingError, Paragraph, Picture, Points, Table
 from titrant.report.material import Material, Row
 from titrant.report.wording import POLICIES, capitalised, number, policy_name, span
+from titrant.warehouse.origin import Origin
 
 _DOSE_RESPONSES = """
     with changes as (
@@ -173,6 +174,9 @@ def safety(material: Material) -> Iterator[Block]:
 
 
 def truth(material: Material) -> Iterator[Block]:
+    if material.origin is Origin.SYNTHETIC:
+        yield Paragraph(f"These patients are {material.origin.description}, so no policy's true value was measured.")
+        return
     if not material.is_simulated:
         yield Paragraph("These are real records, so no policy's true value is known. Only a trial could measure it.")
         return

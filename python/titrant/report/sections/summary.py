@@ -6,6 +6,7 @@ from titrant.evaluation.estimates import LOGGED
 from titrant.report.blocks import Block, MissingError, Points
 from titrant.report.material import Material
 from titrant.report.wording import number, policy_name, span
+from titrant.warehouse.origin import Origin
 
 
 def summary(material: Material) -> Iterator[Block]:
@@ -15,7 +16,7 @@ def summary(material: Material) -> Iterator[Block]:
     )
     patients, episodes, decisions = map(material.disclosure.count, size.values())
     found = [
-        f"The study holds {patients} {'simulated ' * material.is_simulated}patients on an insulin infusion, with "
+        f"The study holds {patients} {material.origin.prefix}patients on an insulin infusion, with "
         f"{episodes} episodes and {decisions} decisions. A decision is a glucose check and what was then done to the "
         "insulin rate."
     ]
@@ -87,6 +88,8 @@ def _certainty(material: Material) -> Iterator[str]:
 def _cautions(material: Material) -> Iterator[str]:
     if material.is_simulated:
         yield "Any claim about real patients. These were simulated, by a much simpler model than a human body."
+    if material.origin is Origin.SYNTHETIC:
+        yield "Any claim about real patients. These were sampled from a learned scenario, and share its errors."
     yield "That a policy is safe or better at the bedside. No policy here has treated a patient."
     yield (
         "Cause and effect beyond the chart. Clinicians act on things that are never recorded, which can bias every "
