@@ -25,4 +25,4 @@ class PlainEncoder(nn.Module):
         first = tuple(part.repeat(1, len(length), 1) for part in self.source.first_memory)
         output, _ = self.source.lstm(steps, first)
         last_full_step = (length // 4 - 1).clamp(min=0)
-        return self.source.decoder(output[last_full_step, torch.arange(len(length))])
+        return self.source.decoder(output[last_full_step, torch.arange(len(length), device=length.device)])

@@ -1,11 +1,11 @@
 """Decisions per second in training and in the simulator.
 
-python benchmarks/throughput.py RUN
+python benchmarks/throughput.py RUN [--config study.yml]
 """
 
 import itertools
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import gymnasium
@@ -18,11 +18,13 @@ from plain_network import PlainEncoder
 from titrant.algorithms.batch import Transitions, shuffled_batches
 from titrant.algorithms.bc import Cloning
 from titrant.algorithms.checkpoint import TrainingState
-from titrant.algorithms.loop import update
+from titrant.algorithms.update import Updater
+from titrant.cli.options import Config, study_config
 from titrant.core.choices import EncoderName
 from titrant.core.config import StudyConfig
 from titrant.networks import paper
 from titrant.networks.device import chosen_device
+from titrant.networks.encoder import Piece
 from titrant.networks.network import Architecture, Network
 from titrant.networks.scaling import Scaling
 from titrant.policies import protocol
@@ -30,16 +32,23 @@ from titrant.tensors.dataset import Dataset
 
 
 def report(name: str, step: Callable[[], int], seconds: float) -> None:
-    step()
+    rate(step, seconds / 4)  # A GPU loads and plans its kernels during the first steps.
+    print(f"{name:<44}{rate(step, seconds):10,.0f} decisions/s", flush=True)
+
+
+def rate(step: Callable[[], int], seconds: float) -> float:
     started, decisions = time.perf_counter(), 0
-    while (elapsed := time.perf_counter() - started) < seconds:
+    while time.perf_counter() - started < seconds:
         decisions += step()
-    print(f"{name:<44}{decisions / elapsed:10,.0f} decisions/s", flush=True)
+    if torch.cuda.is_initialized():
+        torch.cuda.synchronize()
+    return decisions / (time.perf_counter() - started)
 
 
-def cloning_step(dataset: Dataset, encoder: EncoderName, *, plain: bool = False) -> Callable[[], int]:
-    config, device = StudyConfig(), chosen_device("auto")
-    settings = config.training
+def cloning_step(
+    dataset: Dataset, encoder: EncoderName, config: StudyConfig, *, plain: bool = False
+) -> Callable[[], int]:
+    settings, device = config.training, chosen_device(config.device)
     network = Network(Architecture(encoder, settings.hidden, settings.dropout, Cloning.heads, Scaling.of(dataset)))
     inputs = network.to(device).encoder.read(dataset.states)
     batches = shuffled_batches(
@@ -50,23 +59,27 @@ def cloning_step(dataset: Dataset, encoder: EncoderName, *, plain: bool = False)
         network.encoder, inputs = PlainEncoder(network.encoder), WholeBatches(inputs, batches := batches[:4])
     state, upcoming = TrainingState(network, settings.learning_rate), itertools.cycle(batches)
     transitions = Transitions.of(dataset, np.zeros(len(dataset)), device)
+    update = Updater(Cloning(), transitions, inputs, state, settings)
 
     def step() -> int:
-        update(Cloning(), rows := next(upcoming), transitions, inputs, state, config).item()
+        update(rows := next(upcoming))
         return len(rows)
 
     return step
 
 
 class WholeBatches:
+    at_once = 0  # Never replayed: a plain network launches its kernels one by one.
+
     def __init__(self, inputs: paper.PaperInputs, batches: list[np.ndarray]) -> None:
         self._ready = {}
         for rows in batches:
             places, pieces = zip(*inputs.pieces(rows), strict=True)
-            self._ready[rows[0]] = [(torch.cat(places), tuple(map(torch.cat, zip(*pieces, strict=True))))]
+            order = places[0] if len(places) == 1 else torch.cat([torch.arange(len(rows))[part] for part in places])
+            self._ready[rows[0]] = [(order, tuple(map(torch.cat, zip(*pieces, strict=True))))]
 
-    def pieces(self, rows: np.ndarray) -> list:
-        return self._ready[rows[0]]
+    def pieces(self, rows: np.ndarray) -> Iterator[Piece]:
+        yield from self._ready[rows[0]]
 
 
 def simulator_step(beds: int) -> Callable[[], int]:
@@ -80,11 +93,12 @@ def simulator_step(beds: int) -> Callable[[], int]:
     return step
 
 
-def main(run: Path, seconds: float = 8) -> None:
-    dataset = titrant.load(run)
-    report("cloning, paper's network, plain", cloning_step(dataset, EncoderName.PAPER, plain=True), seconds)
+def main(run: Path, seconds: float = 8, config: Config = None) -> None:
+    dataset, settings = titrant.load(run), study_config(config)
+    print(f"Training on {chosen_device(settings.device)}, with {torch.get_num_threads()} threads")
+    report("cloning, paper's network, plain", cloning_step(dataset, EncoderName.PAPER, settings, plain=True), seconds)
     for encoder in EncoderName:
-        report(f"cloning, --encoder {encoder}", cloning_step(dataset, encoder), seconds)
+        report(f"cloning, --encoder {encoder}", cloning_step(dataset, encoder, settings), seconds)
     for beds in (1, 1000, 10_000):
         report(f"simulator, protocol, {beds:,} beds", simulator_step(beds), seconds)
 

@@ -1,21 +1,23 @@
 """Batches of transitions, and what an algorithm must supply to be trained on them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Protocol, Self
+from typing import Protocol, Self, TypeVar
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from titrant.core.ragged import ranges, whole_runs
-from titrant.networks.encoder import Inputs
+from titrant.networks.encoder import Piece
 from titrant.networks.heads import Outputs
 from titrant.networks.network import HIDDEN, Network
 from titrant.tensors.dataset import Dataset
 
 Labels = dict[str, Tensor]
 """What a loss compares the network's outputs with: one element per decision, and no gradient."""
+Rows = TypeVar("Rows", np.ndarray, Tensor)
 
 
 @dataclass(frozen=True)
@@ -37,16 +39,19 @@ class Transitions:
             torch.tensor(discount, dtype=torch.float32, device=device),
         )
 
+    def following(self, rows: Rows) -> Rows:
+        """After an episode's last decision this is some other patient's, whose value a discount of 0 cancels."""
+        return (rows + 1) % len(self.action)
+
 
 class Batch:
     """Some decisions, and what the target network says at them and at the ones that follow."""
 
-    def __init__(self, rows: np.ndarray, transitions: Transitions, target: Network, inputs: Inputs) -> None:
-        self._rows, self._target, self._inputs = rows, target, inputs
-        # After an episode's last decision this is some other patient's, whose value a discount of 0 cancels.
-        self._next_rows = (rows + 1) % len(transitions.action)
-        self.index = torch.from_numpy(rows).to(transitions.action.device)
-        self.next_index = torch.from_numpy(self._next_rows).to(transitions.action.device)
+    def __init__(
+        self, index: Tensor, transitions: Transitions, target: Network, now: Iterable[Piece], following: Iterable[Piece]
+    ) -> None:
+        self._target, self._now, self._following = target, now, following
+        self.index, self.next_index = index, transitions.following(index)
         self.action, self.possible = transitions.action[self.index], transitions.possible[self.index]
         self._transitions = transitions
 
@@ -56,13 +61,13 @@ class Batch:
 
     @cached_property
     def target_now(self) -> Outputs:
-        return self._target.infer(self._inputs, self._rows)
+        return self._target.infer_pieces(self._now, len(self.index))
 
     @cached_property
     def target_next(self) -> Outputs:
         if self._target.encoder.reads_whole_episodes:
             return {head: output.roll(-1, dims=0) for head, output in self.target_now.items() if head != HIDDEN}
-        return self._target.infer(self._inputs, self._next_rows)
+        return self._target.infer_pieces(self._following, len(self.index))
 
     def backed_up(self, next_value: Tensor) -> Tensor:
         """Return reward + discount x next value (Insulin4RL, section 3.1), for (decisions, values) at once."""

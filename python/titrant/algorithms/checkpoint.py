@@ -15,7 +15,9 @@ from titrant.tensors.store import read_arrays, write_arrays
 class TrainingState:
     def __init__(self, network: Network, learning_rate: float) -> None:
         self.network = network
-        self.target, self.best = (deepcopy(network).eval().requires_grad_(False) for _ in range(2))
+        device = next(network.parameters()).device
+        # Moving a copy, even to where it is, lays an LSTM's weights out in the one block that cuDNN wants.
+        self.target, self.best = (deepcopy(network).to(device).eval().requires_grad_(False) for _ in range(2))
         self.optimiser = torch.optim.Adam(network.parameters(), learning_rate, fused=True)
         self.history: list[dict[str, Any]] = []
         self.best_epoch = 0

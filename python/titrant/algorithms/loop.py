@@ -6,15 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import torch
 
-from titrant.algorithms.batch import Algorithm, Batch, Transitions, shuffled_batches
+from titrant.algorithms.batch import Algorithm, Transitions, shuffled_batches
 from titrant.algorithms.checkpoint import TrainingState
+from titrant.algorithms.update import Updater
 from titrant.core.config import StudyConfig
 from titrant.core.errors import TitrantError
 from titrant.core.progress import log
 from titrant.networks.device import chosen_device, repeatable
-from titrant.networks.encoder import Inputs
 from titrant.networks.network import Architecture, Network
 from titrant.networks.scaling import Scaling
 from titrant.tensors.dataset import Dataset
@@ -44,6 +43,7 @@ def fit(job: Job, dataset: Dataset, config: StudyConfig, checkpoint: Path | None
         state.restore(checkpoint)
     transitions = Transitions.of(dataset, job.discount, device)
     inputs = state.network.encoder.read(dataset.states)
+    update = Updater(job.algorithm, transitions, inputs, state, settings)
     patience = max(
         settings.patience_epochs, settings.patience_updates * settings.batch_size / len(dataset.rows("train"))
     )
@@ -54,7 +54,7 @@ def fit(job: Job, dataset: Dataset, config: StudyConfig, checkpoint: Path | None
         batches = shuffled_batches(dataset, settings.batch_size, state.network.encoder.reads_whole_episodes, random)
         with repeatable(int(random.integers(2**62))):
             state.network.train()
-            total = sum(update(job.algorithm, rows, transitions, inputs, state, config) for rows in batches)
+            total = sum(map(update, batches))
             loss = float(total) / sum(map(len, batches))
             if not math.isfinite(loss):
                 raise TitrantError(f"Training {job.title} diverged in epoch {epoch}. Lower training.learning_rate.")
@@ -63,24 +63,3 @@ def fit(job: Job, dataset: Dataset, config: StudyConfig, checkpoint: Path | None
         if checkpoint:
             state.save(checkpoint)
     return state
-
-
-def update(
-    algorithm: Algorithm,
-    rows: np.ndarray,
-    transitions: Transitions,
-    inputs: Inputs,
-    state: TrainingState,
-    config: StudyConfig,
-) -> torch.Tensor:
-    """Take one step of the optimiser, and return the batch's summed loss."""
-    labels = algorithm.labels(Batch(rows, transitions, state.target, inputs))
-    total = torch.zeros((), device=transitions.reward.device)
-    state.optimiser.zero_grad()
-    for places, piece in inputs.pieces(rows):
-        loss = algorithm.loss(state.network(*piece), {name: label[places] for name, label in labels.items()}).sum()
-        (loss / config.training.batch_size).backward()
-        total += loss.detach()
-    state.optimiser.step()
-    state.move_target(config.training.polyak)
-    return total

@@ -17,14 +17,14 @@ def chosen_device(setting: str) -> torch.device:
     # Unless told otherwise, CUDA kernels add in any order and one seed gives different numbers.
     os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
     torch.use_deterministic_algorithms(True, warn_only=True)
+    # That mode also fills each new tensor with NaN, which costs a kernel each time and changes no result.
+    torch.utils.deterministic.fill_uninitialized_memory = False
     return torch.device("cuda")
 
 
-def mixed_precision(device: torch.device, *, on_cpu: bool) -> torch.autocast:
-    """Compute in bfloat16 where the hardware has it. On a CPU it pays only for large products."""
-    if device.type == "cuda":
-        return torch.autocast("cuda", torch.bfloat16, enabled=torch.cuda.is_bf16_supported(including_emulation=False))
-    return torch.autocast("cpu", torch.bfloat16, enabled=on_cpu and torch.cpu._is_avx512_bf16_supported())
+def mixed_precision(wanted: bool) -> torch.autocast:
+    """Compute in bfloat16 on a CPU that has it. Not on a GPU, where it would put the LSTM in float16, unscaled."""
+    return torch.autocast("cpu", torch.bfloat16, enabled=wanted and torch.cpu._is_avx512_bf16_supported())
 
 
 @contextmanager

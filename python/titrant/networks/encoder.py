@@ -9,12 +9,18 @@ from torch import nn
 
 from titrant.tensors.states import States
 
+Piece = tuple[torch.Tensor | slice, tuple[Any, ...]]
+"""Some places in a batch, and the encoder's arguments for the decisions there."""
+
 
 class Inputs(Protocol):
     """States in the form that one encoder reads, on its device."""
 
-    def pieces(self, rows: np.ndarray) -> Iterator[tuple[torch.Tensor | slice, tuple[Any, ...]]]:
-        """Cut a batch into pieces that fit the cache. Yield each one's places in `rows` and its forward arguments."""
+    at_once: int
+    """On a GPU, a batch of up to this many decisions is one piece, in the batch's order."""
+
+    def pieces(self, rows: np.ndarray) -> Iterator[Piece]:
+        """Cut a batch into pieces that fit the cache."""
 
 
 class Encoder(nn.Module):
@@ -28,3 +34,8 @@ class Encoder(nn.Module):
     @property
     def device(self) -> torch.device:
         return next(self.parameters()).device
+
+
+def power_of_two(count: int) -> int:
+    """Round up, so that batches come in few shapes."""
+    return 1 << (count - 1).bit_length()

@@ -10,13 +10,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from titrant.core.ragged import run_bounds, whole_runs
-from titrant.networks.device import mixed_precision
 from titrant.networks.digest import BEDSIDE_WIDTH, CHANNELS_PER_FEATURE, bedside_digest, chart_digest
-from titrant.networks.encoder import Encoder, Inputs
+from titrant.networks.encoder import Encoder, Inputs, Piece, power_of_two
 from titrant.networks.scaling import Scaling
 from titrant.tensors.states import Memory, States
-
-_DECISIONS_AT_ONCE = 2048
 
 
 class EpisodeEncoder(Encoder):
@@ -46,20 +43,17 @@ class EpisodeEncoder(Encoder):
         self, bedside: Tensor, chart: Tensor, hours: Tensor, is_first: Tensor, longest: int, live: Memory | None
     ) -> Tensor:
         """Encode whole episodes laid end to end or, with a `live` memory, one more decision for each patient."""
-        with mixed_precision(self.device, on_cpu=False):
-            context = functional.dropout(self.chart(chart), self.dropout, self.training)
-            moment = functional.silu(self.moment(torch.cat([bedside, context], dim=1)))
-            candidate, gate = self.update(moment).float().chunk(2, dim=1)
-            kept = torch.exp(-hours[:, None] * self.log_fade_per_hour.exp() * functional.softplus(gate))
-            added, kept = (1 - kept) * candidate, kept * ~is_first[:, None]
-            if live is None:
-                memory = _Recurrence.apply(kept, added, longest)
-            else:
-                share, news = kept.cpu().numpy(), added.cpu().numpy()
-                memory = torch.from_numpy(live.advance(self, news, lambda before: share * before + news)).to(
-                    kept.device
-                )
-            return self.decoder(torch.cat([moment, memory], dim=1)).float()
+        context = functional.dropout(self.chart(chart), self.dropout, self.training)
+        moment = functional.silu(self.moment(torch.cat([bedside, context], dim=1)))
+        candidate, gate = self.update(moment).chunk(2, dim=1)
+        kept = torch.exp(-hours[:, None] * self.log_fade_per_hour.exp() * functional.softplus(gate))
+        added, kept = (1 - kept) * candidate, kept * ~is_first[:, None]
+        if live is None:
+            memory = _Recurrence.apply(kept, added, longest)
+        else:
+            share, news = kept.cpu().numpy(), added.cpu().numpy()
+            memory = torch.from_numpy(live.advance(self, news, lambda before: share * before + news)).to(kept.device)
+        return self.decoder(torch.cat([moment, memory], dim=1))
 
 
 class _Recurrence(torch.autograd.Function):
@@ -91,6 +85,8 @@ def _scan(kept: Tensor, memory: Tensor, longest: int) -> Tensor:
 class EpisodeInputs:
     """Every decision's digest, worked out once and kept on the device."""
 
+    at_once = 2048
+
     def __init__(self, states: States, scaling: Scaling, device: torch.device) -> None:
         self._is_first, self._live, self._device = states.is_first, states.memory, device
         bedside = torch.empty(len(states), BEDSIDE_WIDTH)
@@ -101,12 +97,12 @@ class EpisodeInputs:
         hours = torch.tensor(np.where(states.is_first, 1, states.minutes_since_previous / 60), dtype=torch.float32)
         self._columns = [part.to(device) for part in (bedside, chart, hours, torch.tensor(states.is_first))]
 
-    def pieces(self, rows: np.ndarray) -> Iterator[tuple[slice, tuple[Any, ...]]]:
+    def pieces(self, rows: np.ndarray) -> Iterator[Piece]:
         for places in self._slices(self._is_first[rows]):
-            index = torch.from_numpy(rows[places]).to(self._device)
+            index = torch.from_numpy(rows[places]).to(self._device, non_blocking=True)
             bedside, chart, hours, is_first = (column.index_select(0, index) for column in self._columns)
-            longest = int(run_bounds(self._is_first[rows[places]])[1].max(initial=1))
+            longest = power_of_two(int(run_bounds(self._is_first[rows[places]])[1].max(initial=1)))
             yield places, (bedside, chart.float(), hours, is_first, longest, self._live)
 
     def _slices(self, is_first: np.ndarray) -> list[slice]:
-        return whole_runs(is_first, _DECISIONS_AT_ONCE) if self._live is None else [slice(None)]
+        return whole_runs(is_first, self.at_once) if self._live is None else [slice(None)]

@@ -1,5 +1,6 @@
 """An encoder with named linear heads."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -8,7 +9,7 @@ import torch
 from torch import nn
 
 from titrant.core.choices import EncoderName
-from titrant.networks.encoder import Encoder, Inputs
+from titrant.networks.encoder import Encoder, Inputs, Piece
 from titrant.networks.episode import EpisodeEncoder
 from titrant.networks.heads import Outputs
 from titrant.networks.paper import PaperEncoder
@@ -47,11 +48,14 @@ class Network(nn.Module):
     def forward(self, *piece: Any) -> Outputs:
         return self._outputs(self.encoder(*piece))
 
-    @torch.no_grad()
     def infer(self, inputs: Inputs, rows: np.ndarray) -> Outputs:
         """Return the outputs for `rows`. The network must be in evaluation mode."""
-        hidden = torch.empty(len(rows), self.architecture.hidden, device=self.encoder.device)
-        for places, piece in inputs.pieces(rows):
+        return self.infer_pieces(inputs.pieces(rows), len(rows))
+
+    @torch.no_grad()
+    def infer_pieces(self, pieces: Iterable[Piece], decisions: int) -> Outputs:
+        hidden = torch.empty(decisions, self.architecture.hidden, device=self.encoder.device)
+        for places, piece in pieces:
             hidden[places] = self.encoder(*piece)
         return self._outputs(hidden)
 

@@ -14,7 +14,7 @@ from torch.nn import functional
 from torch.nn.utils.parametrizations import spectral_norm
 
 from titrant.networks.device import mixed_precision
-from titrant.networks.encoder import Encoder, Inputs
+from titrant.networks.encoder import Encoder, Inputs, Piece
 from titrant.networks.scaling import Scaling
 from titrant.tensors.gather import EventStates, StateGatherer
 from titrant.tensors.states import States
@@ -25,7 +25,6 @@ _GROUPS = 8
 # This much padding leaves, in both blocks, a place that neither an event nor the edge of the state can reach.
 _KEPT_PADDING = 3 * _POOLED
 _CPU_PIECE = 64
-_GATHERED_AT_ONCE = 1024
 
 
 class PaperEncoder(Encoder):
@@ -53,10 +52,12 @@ class PaperEncoder(Encoder):
 
     def forward(self, feature: Tensor, minutes: Tensor, value: Tensor, length: Tensor) -> Tensor:
         """Encode standardised (states, places) inputs, which hold zeros past each state's length."""
-        places, longest = feature.shape[1], int(length.max())
+        places = feature.shape[1]
+        # A GPU gains more from one shape for every batch than from skipping padding.
+        longest = places if length.is_cuda else int(length.max())
         skipped = max(0, (places - longest - _KEPT_PADDING) // _POOLED * _POOLED)
         kept = slice(places - skipped)
-        with mixed_precision(self.device, on_cpu=self.training):
+        with mixed_precision(self.training):
             hidden = self.embedding(feature[:, kept], minutes[:, kept], value[:, kept])
             hidden = hidden * self._channel_mask(hidden)
             for block in self.blocks:
@@ -168,6 +169,8 @@ def _pairs(hidden: Tensor) -> tuple[Tensor, Tensor]:
 class PaperInputs:
     """Gathers and standardises states as they are asked for."""
 
+    at_once = 1024
+
     def __init__(self, states: States, scaling: Scaling, device: torch.device) -> None:
         events, owner = states.chart.history(states.rules)
         self._gatherer = StateGatherer(events, states.rules, device)
@@ -176,13 +179,15 @@ class PaperInputs:
         self._mean = torch.tensor(scaling.value_mean, device=device)
         self._deviation = torch.tensor(scaling.value_deviation, device=device)
 
-    def pieces(self, rows: np.ndarray) -> Iterator[tuple[Tensor, tuple[Tensor, ...]]]:
-        for start in range(0, len(rows), _GATHERED_AT_ONCE):
-            index = torch.tensor(rows[start : start + _GATHERED_AT_ONCE], device=self._device)
+    def pieces(self, rows: np.ndarray) -> Iterator[Piece]:
+        for start in range(0, len(rows), self.at_once):
+            index = torch.tensor(rows[start : start + self.at_once], device=self._device)
             batch = self._standardised(self._gatherer.gather(*(part[index] for part in self._moments)))
+            if index.is_cuda:
+                yield slice(start, start + len(index)), tuple(batch)
+                continue
             # States of like length share a piece, so that most of their padding can be skipped.
-            order = batch.length.argsort(stable=True)
-            for places in order.split(_CPU_PIECE if self._device.type == "cpu" else len(order)):
+            for places in batch.length.argsort(stable=True).split(_CPU_PIECE):
                 yield start + places, tuple(part[places] for part in batch)
 
     def _standardised(self, states: EventStates) -> EventStates:

@@ -27,7 +27,7 @@ def trainer_in(folder, dataset=None, seed=0, **training):
 
 
 def weights(model):
-    return torch.cat([tensor.flatten() for tensor in model.network.state_dict().values()])
+    return torch.cat([tensor.flatten().cpu() for tensor in model.network.state_dict().values()])
 
 
 @pytest.mark.parametrize("encoder", EncoderName)
