@@ -21,6 +21,7 @@ gymnasium.register(
     entry_point="titrant.simulator.env:InsulinICU",
     vector_entry_point="titrant.simulator.env:InsulinICUVector",
 )
+gymnasium.register("titrant/Scenario-v0", entry_point="titrant.scenarios.env:ScenarioEnv")
 
 # Imports wait inside the functions, so that the command line starts without torch or DuckDB.
 

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from titrant.cli import audit, exchange, inputs, report, simulate, study
+from titrant.cli import audit, exchange, inputs, report, scenario, simulate, study
 from titrant.core.errors import TitrantError
 
 # Typer's own tracebacks print local variables, which here are patients' rows.
@@ -19,6 +19,10 @@ app = typer.Typer(
 for module in (study, report, audit, exchange, inputs, simulate):
     for name, command in module.COMMANDS.items():
         app.command(name)(command)
+scenario_app = typer.Typer(help=scenario.HELP, no_args_is_help=True, rich_markup_mode=None)
+for name, command in scenario.COMMANDS.items():
+    scenario_app.command(name)(command)
+app.add_typer(scenario_app, name="scenario")
 
 
 def main() -> None:

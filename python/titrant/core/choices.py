@@ -22,3 +22,30 @@ class EncoderName(StrEnum):
 
 class Target(StrEnum):
     DUCKDB = "duckdb"
+
+
+class DomainName(StrEnum):
+    ICU = "icu"
+    WARDS = "wards"
+
+
+class EnvironmentName(StrEnum):
+    TFORCE = "tforce"
+    CRN = "crn"
+    CSS = "css"
+    SVAE = "svae"
+
+
+class LearnedPolicy(StrEnum):
+    LINEAR = "linear"
+    MLP = "mlp"
+    LSTM = "lstm"
+
+
+class PolicyName(StrEnum):
+    LINEAR = "linear"
+    MLP = "mlp"
+    LSTM = "lstm"
+    TREE = "tree"
+    MIXTURE = "mixture"
+    Q_LEARNING = "q-learning"

@@ -124,6 +124,10 @@ def read_settings(kind: type[AnySettings], file: Path | None, overrides: Mapping
         written = parse_mapping(file.read_bytes(), str(file)) if file else {}
     except OSError as error:
         raise TitrantError(f"Cannot read {file}: {error.strerror}.") from None
+    return validated(kind, written, overrides)
+
+
+def validated(kind: type[AnySettings], written: Mapping[str, Any], overrides: Mapping[str, Any]) -> AnySettings:
     try:
         return kind.model_validate(_merged(written, overrides))
     except ValidationError as error:

@@ -49,9 +49,23 @@ class Rules:
         """The change of rate that each action stands for, in units/h; 0 for maintain and stop."""
         return np.array(self.actions["dose_change"], dtype=np.float64)
 
+    @cached_property
+    def possible_from(self) -> np.ndarray:
+        """The lowest rate at which each action can be taken."""
+        return np.array(self.actions["min_old_rate"], dtype=np.float64)
+
+    def reward_of(self, glucose_mg_dl: np.ndarray) -> np.ndarray:
+        """Look up the warehouse's own reward for the nearest whole reading."""
+        lowest, highest = self.rewards["glucose_mg_dl"][0], self.rewards["glucose_mg_dl"][-1]
+        return self._rewards[np.clip(np.rint(glucose_mg_dl), lowest, highest).astype(int) - lowest]
+
+    @cached_property
+    def _rewards(self) -> np.ndarray:
+        return np.array(self.rewards["reward"])
+
     def possible(self, rate: np.ndarray) -> np.ndarray:
         """Return (decisions, 16): which actions can be taken at each rate."""
-        return rate[:, None] >= np.array(self.actions["min_old_rate"], dtype=np.float64)
+        return rate[:, None] >= self.possible_from
 
     @cached_property
     def concerns(self) -> dict[str, list[int]]:

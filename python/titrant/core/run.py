@@ -11,7 +11,7 @@ from titrant.core.errors import TitrantError
 
 _OUTPUTS = (
     *("/warehouse.duckdb*", "/tensors/", "/models/*-*-*/", "/results.json", "/results/", "/patients/", "/encoders/"),
-    *("/cache/", "/logs/", "/target/", "/.building/", "/.lock", "/.*.partial"),
+    *("/cache/", "/logs/", "/target/", "/.building/", "/.lock", "/.*.partial", "/scenarios/*.safetensors"),
 )
 
 
@@ -32,6 +32,10 @@ class Run:
     @property
     def models(self) -> Path:
         return self.folder / "models"
+
+    @property
+    def scenarios(self) -> Path:
+        return self.folder / "scenarios"
 
     @property
     def results(self) -> Path:

@@ -34,6 +34,9 @@ class Variable(Settings):
             raise ValueError("a log scale cannot go below 0")
         return self
 
+    def rounded(self, values: np.ndarray) -> np.ndarray:
+        return (self.lower + np.rint((values - self.lower) / self.resolution) * self.resolution).round(9)
+
 
 class Dosing(Settings):
     """For a domain whose actions set one of its variables. Action 0 maintains it, 1 stops it and the rest change it."""

@@ -1,17 +1,16 @@
 """The two domains that the warehouse holds, described by its seeds."""
 
 import csv
-from functools import cache
 
 from titrant.core.errors import TitrantError
-from titrant.core.rules import FIRST_CHANGE
+from titrant.core.rules import FIRST_CHANGE, Rules
 from titrant.scenarios.domain import Domain, Dosing, Variable
 from titrant.warehouse.project import PROJECT_DIR
 from titrant.warehouse.rules import default_rules, seed_rows
 
 
-@cache
-def built_in(name: str) -> Domain:
+def built_in(name: str, rules: Rules | None = None) -> Domain:
+    """`rules` are those of a warehouse whose vars may have changed the actions."""
     with (PROJECT_DIR / "seeds" / "domains" / "domain_variables.csv").open(encoding="utf-8", newline="") as file:
         rows = sorted((row for row in csv.DictReader(file) if row["domain"] == name), key=lambda r: int(r["position"]))
     if not rows:
@@ -20,7 +19,7 @@ def built_in(name: str) -> Domain:
         {row["variable"]: _variable(row) for row in rows if row["role"] == role}
         for role in ("static", "observed", "gap")
     )
-    actions, dosing = _insulin_actions() if name == "icu" else (_ward_actions(), None)
+    actions, dosing = _insulin_actions(rules or default_rules()) if name == "icu" else (_ward_actions(), None)
     return Domain(
         name=name, actions=actions, static=static, observed=observed, gap=gap["minutes_to_next"], dosing=dosing
     )
@@ -28,16 +27,17 @@ def built_in(name: str) -> Domain:
 
 def _variable(row: dict[str, str]) -> Variable:
     columns = {"lower": "lower_bound", "upper": "upper_bound", "log": "is_log", "required": "is_required"}
-    return Variable.model_validate({"resolution": row["resolution"]} | {ours: row[its] for ours, its in columns.items()})
+    return Variable.model_validate(
+        {"resolution": row["resolution"]} | {ours: row[its] for ours, its in columns.items()}
+    )
 
 
-def _insulin_actions() -> tuple[tuple[str, ...], Dosing]:
-    rules = default_rules()
+def _insulin_actions(rules: Rules) -> tuple[tuple[str, ...], Dosing]:
     names = (*rules.actions["action"][:FIRST_CHANGE], *(f"{dose:+g} units/h" for dose in rules.doses[FIRST_CHANGE:]))
     return names, Dosing(
         variable="insulin_rate",
         changes=tuple(rules.doses),
-        possible_from=tuple(rules.actions["min_old_rate"]),
+        possible_from=tuple(rules.possible_from),
         lowest_running=rules.number("stop_below_rate"),
     )
 

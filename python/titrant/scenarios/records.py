@@ -68,6 +68,13 @@ class Records:
             self.minutes_to_next[steps],
         )
 
+    def cut(self) -> "Records":
+        """Return the stays with no more steps than the domain allows."""
+        most = self.domain.most_steps
+        kept, gaps = self.step < most, np.where(self.step == most - 1, np.nan, self.minutes_to_next)
+        by_step = (array[kept] for array in (self.observations, self.action, gaps))
+        return Records(self.domain, self.patient, np.minimum(self.length, most), self.static, *by_step)
+
     @classmethod
     def joined(cls, parts: Sequence["Records"]) -> "Records":
         """Return them all, with the patients of each part as different people."""

@@ -118,6 +118,6 @@ def episode_returns(
 def _outcomes(ward: Ward) -> np.ndarray:
     clock = ward.stays.clock
     glucose = ward.true_glucose_mg_dl[(clock.slot > 0) & (clock.slot < ward.end_slot[clock.stay])]
-    in_range, reward = (glucose >= 70) & (glucose <= 180), ward.reward_of(glucose)
+    in_range, reward = (glucose >= 70) & (glucose <= 180), ward.rules.reward_of(glucose)
     by_slot = [len(glucose), in_range.sum(), (glucose < 70).sum(), (glucose < 54).sum(), reward.sum()]
     return np.array([*by_slot, ward.died.sum(), len(ward.stays)])

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from titrant.core.ragged import ranges
-from titrant.core.rules import ACTION_COUNT, FIRST_CHANGE, MAINTAIN, STOP
+from titrant.core.rules import ACTION_COUNT, carried_out
 from titrant.policies.dosing import PUMP_LIMIT
 from titrant.simulator import physiology, routine
 from titrant.simulator.clock import SLOT_MINUTES, SLOTS_PER_HOUR
@@ -32,7 +32,6 @@ class Ward:
         self._traits = np.stack([stays.people.secretion, kidney_clearance])
         self._body = physiology.untreated_body(stays.first_glucose, self._traits)
         self._static = np.stack([stays.people.age_years, stays.people.is_female, stays.people.weight_kg], 1, dtype="f4")
-        self._rewards = np.array(self.rules.rewards["reward"])
         self._valid_readings = self.rules.rewards["glucose_mg_dl"][0], self.rules.rewards["glucose_mg_dl"][-1]
         self._memories: dict[Hashable, dict[str, np.ndarray]] = {}
 
@@ -71,7 +70,8 @@ class Ward:
         """Take each action, and live on until the next check, discharge or death."""
         care, now = self.stays.config.care, self._now(stay)
         slot, reading, old_rate = self._slot[stay], self._reading[stay], self._rate[stay]
-        action, rate = self._carried_out(action, old_rate)
+        limits = self.rules.number("stop_below_rate"), PUMP_LIMIT
+        action, rate = carried_out(action, old_rate, self.rules.doses, self.rules.possible_from, limits)
         in_range = (reading >= routine.STEADY_RANGE[0]) & (reading <= routine.STEADY_RANGE[1])
         self._steady_checks[stay] = (self._steady_checks[stay] + 1) * (in_range & (rate == old_rate))
         slots = routine.slots_to_next_check(
@@ -101,24 +101,11 @@ class Ward:
             later_minute=(slot + later) * SLOT_MINUTES,
             later_rate=np.where(slot + later < self.end_slot[stay], later_rate, rate),
             sojourn_minutes=slots * SLOT_MINUTES * ~is_terminal,
-            reward=np.where(is_terminal, 0.0, self.reward_of(self._reading[stay])),
+            reward=np.where(is_terminal, 0.0, self.rules.reward_of(self._reading[stay])),
             is_terminal=is_terminal,
         )
         self.charts.record(steps)
         return steps
-
-    def reward_of(self, glucose_mg_dl: np.ndarray) -> np.ndarray:
-        """Look up the warehouse's own reward for the nearest whole reading."""
-        return self._rewards[
-            np.clip(np.rint(glucose_mg_dl), *self._valid_readings).astype(int) - self._valid_readings[0]
-        ]
-
-    def _carried_out(self, action: np.ndarray, rate: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        action = np.where(self.rules.possible(rate)[np.arange(len(rate)), action], action, MAINTAIN)
-        changed = np.clip(
-            np.round(rate + self.rules.doses[action], 6), self.rules.number("stop_below_rate"), PUMP_LIMIT
-        )
-        return action, np.where(action >= FIRST_CHANGE, changed, rate * (action != STOP))
 
     def _live(
         self, stay: np.ndarray, slots: np.ndarray, rate: np.ndarray, later: np.ndarray, later_rate: np.ndarray

@@ -1,0 +1,1 @@
+"""How patients arrive, and what follows each action."""

@@ -1,0 +1,88 @@
+"""The fitted parts of scenarios for one domain, and the terms on which they were fitted."""
+
+import math
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import nn
+
+from titrant.core.choices import DomainName
+from titrant.core.errors import TitrantError
+from titrant.core.run import Run
+from titrant.networks.device import repeatable
+from titrant.scenarios.domain import Domain
+from titrant.scenarios.parts import ADMISSION, Shape, new_part
+from titrant.tensors.store import read_arrays, write_arrays
+
+
+@dataclass(frozen=True)
+class Spent:
+    """What a model may tell of any one patient, and each mechanism behind that: noise, sampling rate and steps."""
+
+    epsilon: float
+    delta: float
+    mechanisms: list[tuple[float, float, int]]
+
+
+@dataclass(frozen=True)
+class Model:
+    domain: Domain
+    shape: Shape
+    parts: dict[str, nn.Module]
+    privacy: Spent | None
+    is_simulated: bool
+
+    def part(self, name: str) -> Any:
+        if name not in self.parts:
+            held = ", ".join(part for part in self.parts if part != ADMISSION)
+            raise TitrantError(f"The model has no {name}. It was fitted with {held}. Choose from those, or fit again.")
+        return self.parts[name]
+
+    @property
+    def terms(self) -> dict[str, Any]:
+        """What goes with the model and with everything sampled from it."""
+        if self.privacy:
+            # Rounded up, so that the promise is never stronger than the one that was kept.
+            notice = f"Private for each patient at epsilon {math.ceil(self.privacy.epsilon * 100) / 100:g}, "
+            notice += f"delta {self.privacy.delta:g}."
+            notice += "" if self.is_simulated else " The terms under which you hold the records still apply."
+        elif self.is_simulated:
+            notice = "Fitted without privacy, on simulated patients."
+        else:
+            notice = (
+                "NOT FOR SHARING: fitted on real records without privacy. Keep it and its samples as you keep those."
+            )
+        return {
+            "privacy": asdict(self.privacy) if self.privacy else None,
+            "fitted_on_simulated_patients": self.is_simulated,
+            "not_for_sharing": not (self.privacy or self.is_simulated),
+            "notice": notice,
+        }
+
+    def write(self, file: Path) -> None:
+        weights = {name: weight.numpy() for name, weight in nn.ModuleDict(self.parts).state_dict().items()}
+        description = {"domain": self.domain.model_dump(), "shape": self.shape.model_dump(), "parts": list(self.parts)}
+        write_arrays(file, weights, description | self.terms)
+
+    @classmethod
+    def read(cls, file: Path) -> "Model":
+        if not file.is_file():
+            raise TitrantError(f"There is no model at {file}. Make one with `titrant scenario fit`.")
+        weights, description = read_arrays(file)
+        if "parts" not in description:
+            raise TitrantError(f"{file} was not written by `titrant scenario fit`.")
+        domain, shape = Domain(**description["domain"]), Shape(**description["shape"])
+        with repeatable(0):  # New weights are random, which must not move the caller's stream.
+            parts = {name: new_part(name, domain, shape) for name in description["parts"]}
+        nn.ModuleDict(parts).load_state_dict({name: torch.from_numpy(weight) for name, weight in weights.items()})
+        privacy = Spent(**description["privacy"]) if description["privacy"] else None
+        return cls(domain, shape, parts, privacy, description["fitted_on_simulated_patients"])
+
+
+def model_file(source: Path, domain: str | None) -> Path:
+    """Return where a fit is kept: in its run, or beside a table's schema."""
+    if source.is_file():
+        return source.with_suffix(".safetensors")
+    return Run(source).scenarios / f"{domain or DomainName.ICU}.safetensors"

@@ -1,0 +1,1 @@
+"""Who treats a scenario's patients."""

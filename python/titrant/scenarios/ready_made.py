@@ -1,0 +1,63 @@
+"""Models of the simulated hospital, fitted at first use and kept in the user's cache."""
+
+import os
+import tempfile
+from collections.abc import Iterable
+from importlib.metadata import version
+from pathlib import Path
+
+import platformdirs
+from filelock import FileLock
+from torch import nn
+
+from titrant.core.choices import DomainName, EnvironmentName
+from titrant.core.files import fingerprint
+from titrant.core.progress import log
+from titrant.core.run import Run
+from titrant.scenarios.domains import built_in
+from titrant.scenarios.fitting import Fitting, fit_parts
+from titrant.scenarios.model import Model
+from titrant.scenarios.parts import Shape
+from titrant.scenarios.source import Source, read_source
+from titrant.simulator.config import SimulatorConfig
+from titrant.simulator.files.writer import write_hospital
+from titrant.warehouse.build import build
+
+PATIENTS = 12_000
+FITTING = Fitting(private=False)
+
+
+def ready_made_model(domain: str, names: Iterable[str], latent_size: int | None = None) -> Model:
+    """Each part is kept on its own, so that another policy does not cost another environment."""
+    shape = FITTING.shape.model_copy(update={"latent_size": latent_size} if latent_size else {})
+    parts: dict[str, nn.Module] = {}
+    for name in names:
+        has_latents = name in {EnvironmentName.CSS, EnvironmentName.SVAE}
+        parts |= _part(domain, name, shape if has_latents else FITTING.shape).parts
+    return Model(built_in(domain), shape, parts, privacy=None, is_simulated=True)
+
+
+def ready_made_source(domain: str) -> Source:
+    run = Run(_folder() / "run")
+    with FileLock(_folder() / "run.lock"):
+        if not run.warehouse.exists():
+            with tempfile.TemporaryDirectory(dir=_folder()) as hospital:
+                write_hospital(Path(hospital), PATIENTS, SimulatorConfig())
+                build(Path(hospital), run, {"wards": True}, lambda step: log.info("Building %s", step))
+    return read_source(run.folder, domain)
+
+
+def _part(domain: str, name: str, shape: Shape) -> Model:
+    file = _folder() / f"{domain}-{name}-{shape.latent_size}.safetensors"
+    with FileLock(f"{file}.lock"):
+        if not file.exists():
+            fit_parts(ready_made_source(domain), [name], FITTING.model_copy(update={"shape": shape})).write(file)
+    return Model.read(file)
+
+
+def _folder() -> Path:
+    cache = Path(os.environ.get("TITRANT_CACHE") or platformdirs.user_cache_dir("titrant"))
+    domains = [built_in(name).model_dump() for name in DomainName]
+    folder = cache / f"scenarios-{fingerprint(version('titrant'), PATIENTS, FITTING.model_dump(), domains)}"
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder

@@ -1,0 +1,155 @@
+"""A scenario as one typed object. A YAML file holds the same names, and docs/scenarios.md explains each control."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+from pydantic import BeforeValidator, Field, PlainSerializer, model_validator
+
+from titrant.core.choices import DomainName, EnvironmentName, LearnedPolicy
+from titrant.core.config import Settings, read_settings, validated
+from titrant.scenarios.environments.css import REACH
+from titrant.scenarios.history import History
+
+NotNegative = Annotated[float, Field(ge=0)]
+Lag = Annotated[int, Field(ge=0)]
+_BY_NAME = PlainSerializer(
+    lambda function: getattr(function, "__qualname__", type(function).__name__), when_used="json"
+)
+Formula = float | str | Annotated[Callable[[Mapping[str, np.ndarray]], Any], _BY_NAME]
+"""A number, a SQL expression of a step's columns, or a function of them."""
+
+
+class Split(Settings):
+    """A value that is not known is not below anything."""
+
+    variable: str
+    below: float
+    then: "Node"
+    otherwise: "Node"
+
+
+Node = Split | int | str | dict[int | str, NotNegative]
+"""A leaf is an action's name or number, or several with their weights."""
+
+
+class Habits(Settings):
+    """The controls that every kind of policy has."""
+
+    inverse_temperature: NotNegative = 1
+    """Multiplies the scores before the softmax. At 0 every action is as likely as any other."""
+    lag: Lag | None = None
+    """How many steps before the latest it can see, if not all."""
+    ignores: tuple[str, ...] = ()
+    """Variables that it cannot see."""
+
+
+class Learned(Habits):
+    kind: Literal["linear", "mlp", "lstm"] = "lstm"
+
+
+class Tree(Habits):
+    kind: Literal["tree"] = "tree"
+    root: Node | None = None
+    """With none, the tree is learned."""
+    depth: int = Field(4, ge=1, le=12)
+    """Of a learned tree."""
+
+
+class QLearning(Habits):
+    kind: Literal["q-learning"] = "q-learning"
+    inverse_temperature: NotNegative = 20
+    reward: Formula | None = None
+    """What it wants, if not the scenario's reward."""
+    discount_per_minute: float = Field(0.998, gt=0, le=1)
+    updates: int = Field(1800, ge=3)
+
+
+class Function(Habits):
+    kind: Literal["function"] = "function"
+    function: Annotated[Callable[[History], Any], _BY_NAME]
+    """From a history to each stay's action number, or to its probability of each action."""
+
+
+class Mixture(Habits):
+    """Its own controls apply to every member, on top of theirs."""
+
+    kind: Literal["mixture"] = "mixture"
+    members: tuple["Policy", ...] = Field(tuple(Learned(kind=kind.value) for kind in LearnedPolicy), min_length=1)
+    weights: tuple[Annotated[float, Field(gt=0)], ...] | None = None
+    """Equal unless given. They are scaled to add up to 1."""
+
+    @model_validator(mode="after")
+    def _has_a_weight_each(self) -> Self:
+        if self.weights is not None and len(self.weights) != len(self.members):
+            raise ValueError("give one weight for each member")
+        return self
+
+
+def _as_section(value: Any) -> Any:
+    """Let a name stand for a section of that kind, and a function for a policy."""
+    if isinstance(value, str):
+        return {"kind": value}
+    return Function(function=value) if callable(value) else value
+
+
+def _with_kind(value: Any) -> Any:
+    value = _as_section(value)
+    return {"kind": "lstm"} | value if isinstance(value, dict) else value
+
+
+Policy = Annotated[
+    Learned | Tree | QLearning | Function | Mixture, Field(discriminator="kind"), BeforeValidator(_with_kind)
+]
+
+
+class Dynamics(Settings):
+    kind: EnvironmentName = EnvironmentName.TFORCE
+    latent_size: int | None = Field(None, ge=1, le=256)
+    """CSS's stages or SVAE's dimensions. It is fixed by fitting, so with a model of your own it must match."""
+    lag: Lag | None = None
+    """How many steps before the latest can bear on the next, if not all."""
+    attention: tuple[NotNegative, ...] | None = Field(None, min_length=1, max_length=REACH)
+    """For CSS: the weight on the latest step, on the one before, and so on, in place of the learned weights."""
+
+    @model_validator(mode="after")
+    def _suits_its_kind(self) -> Self:
+        if self.latent_size and self.kind not in {EnvironmentName.CSS, EnvironmentName.SVAE}:
+            raise ValueError(f"{self.kind} has no latent state")
+        if self.attention and (self.kind != EnvironmentName.CSS or not any(self.attention)):
+            raise ValueError("attention is for css, and needs a weight above 0")
+        return self
+
+
+class Recording(Settings):
+    """What becomes of the truth before a practitioner sees it. It never changes what happens."""
+
+    hidden: tuple[str, ...] = ()
+    """Variables that are left out, although the policy saw them."""
+    noise: dict[str, Formula] = Field(default_factory=dict)
+    """By variable: the standard deviation of its error, in its own units."""
+    censoring: dict[str, Formula] = Field(default_factory=dict)
+    """By variable: the chance that it is blank at a step. A formula makes that informative."""
+
+
+class Scenario(Settings):
+    seed: int = Field(0, ge=0, lt=2**32)
+    domain: DomainName | None = None
+    """`icu`, unless the model is of another."""
+    model: Path | None = None
+    """What `titrant scenario fit` wrote, or the run that it wrote to. With none, the simulated hospital is fitted."""
+    environment: Annotated[Dynamics, BeforeValidator(_as_section)] = Dynamics()
+    policy: Policy = Learned()
+    recording: Recording = Recording()
+    reward: Formula | None = None
+    """Of the next step's variables, `action` and `minutes_to_next`. By default the paper's, for the next glucose."""
+
+    @classmethod
+    def read(cls, file: Path | str | None, overrides: Mapping[str, Any] | None = None) -> Self:
+        """The file's `model` is found from the file's own folder."""
+        written = read_settings(cls, Path(file) if file else None, {})
+        settings = written.model_dump(exclude_unset=True)
+        if file and written.model:
+            settings["model"] = Path(file).parent / written.model
+        return validated(cls, settings, overrides or {})
