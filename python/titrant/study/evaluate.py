@@ -27,7 +27,7 @@ from titrant.evaluation.safety import audit
 from titrant.evaluation.verdict import best_supported
 from titrant.policies import Always, never_treat, protocol, random_action
 from titrant.study.train import Trainer
-from titrant.study.truth import true_performances
+from titrant.study.truth import can_simulate, has_truth, true_performances
 from titrant.tensors.dataset import Dataset
 from titrant.tensors.states import Policy, action_probabilities
 from titrant.tensors.store import content_digest
@@ -66,8 +66,16 @@ def evaluate(trainer: Trainer, models_by_seed: Sequence[Mapping[str, Model]], st
     dataset, config = trainer.dataset, trainer.config
     trained = [{name: model.folder.name for name, model in models.items()} for models in models_by_seed]
     settings = config.model_dump(mode="json", exclude={"vars", "report"})
+    lacks_truth = has_truth(dataset, config) and not can_simulate()
     inputs = fingerprint(
-        version("titrant"), dataset.digest, content_digest(dataset.decisions), dataset.groups, trained, stale, settings
+        version("titrant"),
+        dataset.digest,
+        content_digest(dataset.decisions),
+        dataset.groups,
+        trained,
+        stale,
+        settings,
+        lacks_truth,
     )
     if (earlier := _stored_results(trainer.run)).get("inputs") == inputs and Origin.of(earlier) is dataset.origin:
         return earlier
@@ -84,7 +92,7 @@ def evaluate(trainer: Trainer, models_by_seed: Sequence[Mapping[str, Model]], st
         "reward": dataset.rules.settings["reward"],
         "discount": config.evaluation.discount if dataset.rules.is_discounted else "none",
         "interval_level": LEVEL,
-        "notes": _notes(dataset, starts, stale),
+        "notes": _notes(dataset, starts, stale, lacks_truth),
         "cloning": cloning_metrics(dataset, probabilities.get(Algo.BC), dataset.rows("test")),
         "observed_return": float(observed_returns(dataset, trainer.evaluation_discount)[starts].mean())
         if len(starts)
@@ -178,7 +186,7 @@ def _values_by_seed(
     return {policy: [entries[policy]["value"] for entries in by_seed] for policy in by_seed[0]}
 
 
-def _notes(dataset: Dataset, starts: np.ndarray, stale: list[str]) -> list[str]:
+def _notes(dataset: Dataset, starts: np.ndarray, stale: list[str], lacks_truth: bool) -> list[str]:
     notes = []
     if dataset.origin.caution:
         notes.append(dataset.origin.caution)
@@ -191,4 +199,6 @@ def _notes(dataset: Dataset, starts: np.ndarray, stale: list[str]) -> list[str]:
         notes.append("No test patient has a decision on insulin, so no value can be given.")
     if stale:
         notes.append(f"Left out, because the data changed after they were trained: {', '.join(stale)}.")
+    if lacks_truth:
+        notes.append("Left out, because the simulator needs DuckDB: the true values. Evaluate again where it is.")
     return notes

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict
+from importlib.util import find_spec
 from typing import Any
 
 from titrant.core.config import StudyConfig
@@ -15,14 +16,23 @@ from titrant.tensors.states import Policy
 
 def true_performances(dataset: Dataset, policies: Mapping[str, Policy], config: StudyConfig) -> dict[str, Any]:
     """Roll each policy out on new patients of the same hospital. Real records have no truth, and give nothing."""
-    starts_on_insulin = dataset.rules.settings["evaluate_from_first_decision_on_insulin"] == "true"
-    has_simulator_s_reward = dataset.rules.settings["reward"] == "magni"
-    if not (dataset.simulated and starts_on_insulin and has_simulator_s_reward and config.evaluation.truth_patients):
+    if not (dataset.simulated and has_truth(dataset, config) and can_simulate()):
         return {}
     hospital = SimulatorConfig.model_validate(dataset.simulated["config"])
     return rolled_out(
         {LOGGED: hospital.nurse, **policies}, hospital, config.evaluation.truth_patients, dataset.rules, config
     )
+
+
+def has_truth(dataset: Dataset, config: StudyConfig) -> bool:
+    starts_on_insulin = dataset.rules.settings["evaluate_from_first_decision_on_insulin"] == "true"
+    has_simulator_s_reward = dataset.rules.settings["reward"] == "magni"
+    return bool(dataset.simulated and starts_on_insulin and has_simulator_s_reward and config.evaluation.truth_patients)
+
+
+def can_simulate() -> bool:
+    """The simulator's rules are SQL, and tensors may have been carried to a machine with no DuckDB."""
+    return find_spec("duckdb") is not None
 
 
 def rolled_out(
