@@ -47,6 +47,9 @@ STEPS = {
         for name in ("meds", "d3rlpy", "insulin4rl")
     },
     "import": f"{TITRANT} import {{run}}-insulin4rl --out {{run}}-imported",
+    "fit": f"{TITRANT} scenario fit {{run}}",
+    "sample": f"{TITRANT} scenario sample --model {{run}} --patients 10000 --to {{run}}-sample.parquet",
+    "compare": f"{TITRANT} scenario check {{run}} --to {{run}}-check.png",
     "rebuild": f"{TITRANT} build --mimic {{mimic}} --out {{run}} --vars 'window_minutes_after: 20'",
 }
 

@@ -23,15 +23,18 @@ def demo_dir():
 
 
 @pytest.fixture(scope="session")
-def shared_run(tmp_path_factory):
-    """Return a function that builds a named run, or waits for the worker that is building it."""
+def shared_folder(tmp_path_factory):
     folder = tmp_path_factory.getbasetemp()
-    if "PYTEST_XDIST_WORKER" in os.environ:
-        folder = folder.parent
+    return folder.parent if "PYTEST_XDIST_WORKER" in os.environ else folder
+
+
+@pytest.fixture(scope="session")
+def shared_run(shared_folder):
+    """Return a function that builds a named run, or waits for the worker that is building it."""
 
     def build_once(name, mimic, variables=None):
-        run = Run(folder / name)
-        with FileLock(folder / f"{name}.lock"):
+        run = Run(shared_folder / name)
+        with FileLock(shared_folder / f"{name}.lock"):
             # Another worker's test may hold the run's own lock by now, so a finished run is not handed to `build`.
             if not run.warehouse.exists():
                 build(mimic, run, variables)
@@ -78,3 +81,15 @@ def in_browser(tmp_path):
         return done.stdout, [line for line in done.stderr.splitlines() if ":CONSOLE" in line]
 
     return open_page
+
+
+@pytest.fixture(scope="session")
+def small_ready_made(shared_folder):
+    """Make the ready-made scenario models small, and keep them out of the user's cache."""
+    from titrant.scenarios import Fitting, ready_made
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TITRANT_CACHE", str(shared_folder / "cache"))
+        patch.setattr(ready_made, "PATIENTS", 1000)
+        patch.setattr(ready_made, "FITTING", Fitting(private=False, updates=100, learning_rate=0.08, shape={"width": 32}))
+        yield

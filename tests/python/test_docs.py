@@ -14,6 +14,8 @@ import yaml
 
 import titrant as package
 from titrant.core.config import StudyConfig
+from titrant.scenarios import Scenario, Simulation
+from titrant.scenarios.source import Schema
 from titrant.simulator.config import SimulatorConfig
 from titrant.simulator.files.writer import write_hospital
 from titrant.warehouse.project import PROJECT_DIR
@@ -27,7 +29,10 @@ SMALLER = {
     **dict.fromkeys(("run", "train", "evaluate"), QUICKLY),
     "compare-encoders": [*QUICKLY, "--seeds", "1"],
     "simulate": ["--patients", "30"],
+    "fit": ["--updates", "4"],
+    "sample": ["--patients", "40"],
     "calibrate": ["--config", "quick-calibration.yml"],
+    "benchmarks/learned_scenarios.py": ["--patients", "60", "--updates", "2", "--environment", "css"],
     "benchmarks/commands.py": ["--patients", "30", "--only", "build", "--only", "export", "--only", "explain"],
     "benchmarks/throughput.py": ["--seconds", "0.01"],
 }
@@ -57,7 +62,7 @@ def desk(tmp_path_factory):
 
 
 @pytest.fixture
-def shell(desk, titrant, monkeypatch):
+def shell(desk, titrant, monkeypatch, small_ready_made):
     folder, url = desk
     monkeypatch.chdir(folder)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
@@ -67,7 +72,7 @@ def shell(desk, titrant, monkeypatch):
             decisions = package.load("RUN").decisions
             line = re.sub("(DECISION|EPISODE)_ID", lambda name: str(decisions[name[0].lower()][0]), line)
         program, name, *rest = shlex.split(line, comments=True)
-        rest += ["--url", url] if name == "fetch-demo" else SMALLER.get(name, [])
+        rest += ["--url", url] if name == "fetch-demo" else SMALLER.get(rest[0] if name == "scenario" else name, [])
         if program == "make":
             # `make test` is what runs this test. Of `make demo`, all but the install is run here.
             recipe = subprocess.check_output(["make", "--dry-run", name], cwd=PROJECT_DIR, text=True).splitlines()
@@ -94,11 +99,14 @@ def test_every_example_runs(page, shell):
                 shell(line)
 
 
-def test_every_example_of_settings_is_valid_and_the_defaults_shown_are_the_defaults():
+def test_every_example_of_settings_is_valid_and_the_defaults_shown_are_the_defaults(small_ready_made):
     for page in PAGES:
         for _, text in blocks(page, "yaml"):
             if page.name == "simulator.md":
                 SimulatorConfig.model_validate(yaml.safe_load(text))
+            elif page.name == "scenarios.md":
+                settings = yaml.safe_load(text)
+                Schema(**settings) if "table" in settings else Simulation(Scenario(**settings)).sample(2)
             else:
                 config = StudyConfig.model_validate(yaml.safe_load(text))
                 resolve_variables(config.vars)

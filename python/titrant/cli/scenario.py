@@ -38,7 +38,7 @@ def fit(
         bool, Option("--no-privacy", help="Fit without it. The model is then not for sharing.")
     ] = False,
     latent_size: LatentSize = None,
-    updates: Annotated[int | None, Option(help="For each environment. Other parts take half.")] = None,
+    updates: Annotated[int | None, Option(help="For each environment and policy.")] = None,
     to: Annotated[Path | None, Option(metavar="FILE", help="[default: in RUN/scenarios, or beside the schema]")] = None,
     seed: Seed = None,
     config: Config = None,

@@ -14,13 +14,13 @@ from titrant.scenarios.privacy import Budget
 from titrant.scenarios.source import Source
 from titrant.scenarios.training import Plan, train
 
-_UPDATES, _PRIVATE_UPDATES, _FEWEST_UPDATES, _MOST_EPOCHS = 1200, 400, 60, 25
+_UPDATES, _PRIVATE_UPDATES, _FEWEST_UPDATES, _MOST_EPOCHS = 900, 400, 100, 25
 _STEPS_IN_AN_UPDATE, _PATIENTS_IN_A_PRIVATE_UPDATE = 3500, 512
 # Under the median length of a patient's gradient in the simulated hospital, so no real record has set them.
 _CLIPS = (
     {ADMISSION: 15.0} | {str(name): 150.0 for name in EnvironmentName} | {str(name): 30.0 for name in LearnedPolicy}
 )
-_PRIVATE_WIDTH = 64
+_STEPS_FOR_FULL_WIDTH = 100_000
 
 
 class Fitting(Settings):
@@ -33,8 +33,8 @@ class Fitting(Settings):
     delta: float = Field(1e-6, gt=0, lt=1)
     """Keep it well under 1 over the number of patients."""
     updates: int | None = Field(None, ge=2)
-    """For each environment; other parts take half. By default fewer with privacy, and with few patients."""
-    learning_rate: float = Field(0.02, gt=0)
+    """For each environment and policy; the autoencoder takes half. Fewer by default with privacy or few patients."""
+    learning_rate: float = Field(0.04, gt=0)
     shape: Shape = Shape()
 
 
@@ -60,7 +60,7 @@ def fit_parts(source: Source, names: Collection[str], settings: Fitting) -> Mode
     updates = settings.updates or min(max(round(_MOST_EPOCHS / rate), _FEWEST_UPDATES), most)
     plans = {
         name: Plan(
-            updates if name in tuple(EnvironmentName) else updates // 2,
+            updates // 2 if name == ADMISSION else updates,
             rate if budget or name != ADMISSION else min(4 * rate, 1),
             settings.learning_rate,
             _CLIPS[name],
@@ -72,8 +72,10 @@ def fit_parts(source: Source, names: Collection[str], settings: Fitting) -> Mode
         budget.plan(rate, sum(plan.updates for plan in plans.values()))
 
     shape, parts = settings.shape, {}
-    if budget and "width" not in shape.model_fields_set:
-        shape = shape.model_copy(update={"width": _PRIVATE_WIDTH})
+    if "width" not in shape.model_fields_set:
+        # A wide network would learn few records by heart, and under privacy every weight gets noise.
+        is_small = budget or len(records.action) < _STEPS_FOR_FULL_WIDTH
+        shape = shape.model_copy(update={"width": shape.width // 2 if is_small else shape.width})
     for name, plan in plans.items():
         with repeatable(settings.seed):
             parts[str(name)] = new_part(name, records.domain, shape)

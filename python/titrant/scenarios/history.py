@@ -43,6 +43,11 @@ class History:
             np.where(is_first, NO_ACTION, records.action[steps - 1]),
         )
 
+    @classmethod
+    def of_each_step(cls, records: Records) -> "History":
+        """Return every step as a history of its own, for a policy that looks no further back."""
+        return cls.of(records, np.arange(len(records.action))[:, None])
+
     def __len__(self) -> int:
         return len(self.static)
 

@@ -18,7 +18,7 @@ ADMISSION = "admission"
 
 class Shape(Settings):
     width: int = Field(128, ge=8, le=1024, multiple_of=4)
-    """Of the hidden layers. With privacy the default is half this, since every weight gets noise."""
+    """Of the hidden layers. The default is halved with privacy, or with few records."""
     latent_size: int = Field(8, ge=1, le=256)
     """CSS's number of stages, and the dimensions of SVAE's state."""
     balancing: float = Field(0.1, ge=0)

@@ -1,5 +1,6 @@
 """Differential privacy for each patient: one budget for everything that a fit does with the records."""
 
+import logging
 import secrets
 import warnings
 from collections.abc import Callable, Iterator
@@ -7,15 +8,21 @@ from contextlib import contextmanager
 
 import numpy as np
 import torch
-from opacus import GradSampleModule
-from opacus.accountants import RDPAccountant
-from opacus.optimizers import DPOptimizer
 from scipy.optimize import brentq
 from torch import nn
 
 from titrant.core.errors import TitrantError
 from titrant.scenarios.layers.recurrent import Recurrent
 from titrant.scenarios.model import Spent
+
+# Opacus configures the root logger as it loads, unless that has a handler. It would then print everyone's messages.
+logging.root.addHandler(_placeholder := logging.NullHandler())
+try:
+    from opacus import GradSampleModule
+    from opacus.accountants import RDPAccountant
+    from opacus.optimizers import DPOptimizer
+finally:
+    logging.root.removeHandler(_placeholder)
 
 # The number of patients sets the sampling rate, so it too is released with noise.
 _COUNT_NOISE_AT_EPSILON_1 = 40.0

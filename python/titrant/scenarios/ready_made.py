@@ -8,7 +8,6 @@ from pathlib import Path
 
 import platformdirs
 from filelock import FileLock
-from torch import nn
 
 from titrant.core.choices import DomainName, EnvironmentName
 from titrant.core.files import fingerprint
@@ -17,7 +16,7 @@ from titrant.core.run import Run
 from titrant.scenarios.domains import built_in
 from titrant.scenarios.fitting import Fitting, fit_parts
 from titrant.scenarios.model import Model
-from titrant.scenarios.parts import Shape
+from titrant.scenarios.parts import ADMISSION, Shape
 from titrant.scenarios.source import Source, read_source
 from titrant.simulator.config import SimulatorConfig
 from titrant.simulator.files.writer import write_hospital
@@ -30,10 +29,10 @@ FITTING = Fitting(private=False)
 def ready_made_model(domain: str, names: Iterable[str], latent_size: int | None = None) -> Model:
     """Each part is kept on its own, so that another policy does not cost another environment."""
     shape = FITTING.shape.model_copy(update={"latent_size": latent_size} if latent_size else {})
-    parts: dict[str, nn.Module] = {}
-    for name in names:
-        has_latents = name in {EnvironmentName.CSS, EnvironmentName.SVAE}
-        parts |= _part(domain, name, shape if has_latents else FITTING.shape).parts
+    has_latents = {EnvironmentName.CSS, EnvironmentName.SVAE}
+    each = {name: _part(domain, name, shape if name in has_latents else FITTING.shape) for name in names}
+    shape = shape.model_copy(update={"width": each[ADMISSION].shape.width})
+    parts = {name: model.part(name) for name, model in each.items()}
     return Model(built_in(domain), shape, parts, privacy=None, is_simulated=True)
 
 
@@ -43,7 +42,7 @@ def ready_made_source(domain: str) -> Source:
         if not run.warehouse.exists():
             with tempfile.TemporaryDirectory(dir=_folder()) as hospital:
                 write_hospital(Path(hospital), PATIENTS, SimulatorConfig())
-                build(Path(hospital), run, {"wards": True}, lambda step: log.info("Building %s", step))
+                build(Path(hospital), run, {"wards": True}, log.info)
     return read_source(run.folder, domain)
 
 

@@ -1,7 +1,7 @@
 """Fits one network to records, with or without privacy."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import nullcontext
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +12,7 @@ from titrant.core.errors import TitrantError
 from titrant.core.progress import log
 from titrant.core.ragged import run_bounds
 from titrant.scenarios.batch import Batch
+from titrant.scenarios.descent import Descent
 from titrant.scenarios.privacy import Budget
 from titrant.scenarios.records import Records
 
@@ -36,45 +37,20 @@ class Plan:
 def train(name: str, network: nn.Module, records: Records, plan: Plan, seed: int, budget: Budget | None) -> None:
     choices = budget.random if budget else np.random.default_rng(seed)
     random = torch.Generator().manual_seed(int(choices.integers(2**32)))
-    optimisers = _optimisers(network, plan.learning_rate)
-    schedules = [
-        torch.optim.lr_scheduler.LambdaLR(each, lambda done: min((done + 1) / 20, 1, 1.5 * (1 - done / plan.updates)))
-        for each in optimisers
-    ]
+    descent = Descent(network, plan.learning_rate, plan.updates)
     with budget.guarding(network, plan.clip) if budget else nullcontext() as take_privately:
         for update in range(plan.updates):
-            log.info("Fitting %s: update %d of %d", name, update + 1, plan.updates)
+            if update % 10 == 0:
+                log.info("Fitting %s: update %d of %d", name, update, plan.updates)
             network.zero_grad()
             batches = list(_batches(records, plan, choices))
             for batch, weight in batches:
-                with _quick_products():
-                    (network.loss(batch, random) * weight).sum().backward()  # type: ignore[operator]
+                (network.loss(batch, random) * weight).sum().backward()  # type: ignore[operator]
                 if take_privately:
                     take_privately(batch is batches[-1][0])
-            for optimiser, schedule in zip(optimisers, schedules, strict=True):
-                optimiser.step()
-                schedule.step()
+            descent.step()
     if not all(weight.isfinite().all() for weight in network.parameters()):
         raise TitrantError(f"Fitting {name} diverged. Lower the setting `learning_rate`.")
-
-
-def _optimisers(network: nn.Module, learning_rate: float) -> list[torch.optim.Optimizer]:
-    matrices, vectors = ([weight for weight in network.parameters() if weight.ndim == axes] for axes in (2, 1))
-    return [
-        torch.optim.Muon(matrices, learning_rate, weight_decay=0.05, momentum=0.9, adjust_lr_fn="match_rms_adamw"),
-        torch.optim.Adam(vectors, learning_rate, fused=True),
-    ]
-
-
-@contextmanager
-def _quick_products() -> Iterator[None]:
-    """Let a processor that has bfloat16 use it inside matrix products. Clipping and sampling stay exact."""
-    before = torch.get_float32_matmul_precision()
-    torch.set_float32_matmul_precision("medium")
-    try:
-        yield
-    finally:
-        torch.set_float32_matmul_precision(before)
 
 
 def _batches(records: Records, plan: Plan, choices: np.random.Generator) -> Iterator[tuple[Batch, torch.Tensor]]:

@@ -24,7 +24,7 @@ class Admission(nn.Module):
         super().__init__()
         self.domain, self.scale = domain, Scale(domain.variables.values())
         self.encoder = nn.Sequential(dense(2 * len(self.scale), width), output(width, 2 * _LATENT_SIZE))
-        self.decoder = Values(self.scale, _LATENT_SIZE, width)
+        self.decoder = Values(self.scale, len(domain.static), _LATENT_SIZE, width)
 
     def loss(self, batch: Batch, random: torch.Generator) -> torch.Tensor:
         known = torch.from_numpy(np.column_stack([batch.history.static, batch.history.observations[:, 0]]))[:, None]

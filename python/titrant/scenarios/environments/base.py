@@ -53,7 +53,7 @@ class Environment(nn.Module, ABC):
         self.add_values(cause_width)
 
     def add_values(self, cause_width: int) -> None:
-        self.values = Values(self.inputs.observed, cause_width + 2, self.width)
+        self.values = Values(self.inputs.observed, 0, cause_width + 2, self.width)
 
     @abstractmethod
     def recall(self, history: History, steps: int, memory: Memory) -> Recalled:

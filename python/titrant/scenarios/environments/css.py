@@ -14,8 +14,7 @@ from titrant.scenarios.layers.dense import dense, output
 
 REACH = 12
 """How many steps the attention spans, the latest included."""
-# At the full cost of its information the inferred stage says nothing, since the values can be fitted without it.
-_COST_OF_INFORMATION = 0.5
+_STAGE_GAIN, _NARROWEST_STAGE = 4, 0.3
 
 
 class CSS(Environment):
@@ -29,7 +28,9 @@ class CSS(Environment):
         self.focus = output(size, REACH)
         self.transition = nn.Linear(latent_size, latent_size)
         self.tilt = nn.Sequential(dense(width + 2, size), output(size, latent_size))
-        self.staging = nn.Sequential(dense(2 * len(domain.observed), size), nn.Linear(size, latent_size))
+        self.stages = nn.Linear(latent_size, 2 * len(domain.observed))
+        nn.init.normal_(self.stages.weight, std=1 / (2 * _STAGE_GAIN))
+        nn.init.zeros_(self.stages.bias)
         self.add_heads(self.inputs.step_width + size, width + latent_size)
 
     def recall(self, history: History, steps: int, memory: Memory) -> Recalled:
@@ -48,10 +49,11 @@ class CSS(Environment):
         self, situation: Situation, latents: torch.Tensor | None, chance: Chance, arrival: torch.Tensor | None
     ) -> tuple[torch.Tensor, torch.Tensor]:
         if arrival is not None:
-            posterior = self.staging(arrival).log_softmax(-1)
-            soft = posterior.exp()
-            stage = self._draw(posterior, chance) + soft - soft.detach()
-            latents = one_step_later(stage.detach())
+            likelihood = self._likelihood_by_stage(arrival)
+            chance.add(likelihood.logsumexp(-1))
+            posterior = likelihood.detach().softmax(-1)
+            stage = self._draw(posterior, chance)
+            latents = one_step_later(stage)
         attention = situation.recalled.attention
         assert attention is not None
         assert latents is not None
@@ -59,15 +61,18 @@ class CSS(Environment):
         tilt = self.tilt(torch.cat([situation.hidden, situation.gap], dim=-1))
         prior = ((from_stages + 1e-9).log() + tilt).log_softmax(-1)
         if arrival is None:
-            stage = self._draw(prior, chance)
+            stage = self._draw(prior.exp(), chance)
         else:
-            chance.add(-_divergence(posterior.detach(), prior))
-            chance.add(-_COST_OF_INFORMATION * _divergence(posterior, prior.detach()))
+            chance.add((posterior * prior).sum(-1))
         return torch.cat([situation.hidden, stage], dim=-1), stage
 
-    def _draw(self, log_probabilities: torch.Tensor, chance: Chance) -> torch.Tensor:
-        return functional.one_hot(draw_index(log_probabilities.detach().exp(), chance.random), self.latent_size).float()
+    def _likelihood_by_stage(self, arrival: torch.Tensor) -> torch.Tensor:
+        """Each stage is a Gaussian over the observations. Trained through the values alone, most would go unused."""
+        values, is_unknown = arrival[..., None, :].chunk(2, dim=-1)
+        stages = torch.eye(self.latent_size).expand(len(arrival), -1, -1)
+        centre, spread = (_STAGE_GAIN * self.stages(stages))[:, None].chunk(2, dim=-1)
+        deviation = _NARROWEST_STAGE + functional.softplus(spread)
+        return -((((values - centre) / deviation).square() / 2 + deviation.log()) * (1 - is_unknown)).sum(-1)
 
-
-def _divergence(posterior: torch.Tensor, prior: torch.Tensor) -> torch.Tensor:
-    return (posterior.exp() * (posterior - prior)).sum(-1)
+    def _draw(self, probabilities: torch.Tensor, chance: Chance) -> torch.Tensor:
+        return functional.one_hot(draw_index(probabilities, chance.random), self.latent_size).float()

@@ -7,11 +7,11 @@ from titrant.scenarios.layers.chance import draw_index
 from titrant.scenarios.layers.scale import Scale
 
 _BEYOND_THE_BOUNDS = 100.0
-_TINY = 1e-6
+_NARROWEST, _TINY = 1e-3, 1e-6
 
 
 class Amounts:
-    """Where `is_new`, a value near the `old` one, if that is known, but never equal to it. Elsewhere nothing.
+    """Where `is_new`, a value near the `old` one, if there is one, but never equal to it. Elsewhere nothing.
 
     `parameters` ends in (variables, 3, components): each component's log weight, shift and log width.
     """
@@ -22,8 +22,10 @@ class Amounts:
         self.least = scale.lower + scale.resolution * scale.has_zero
         log_weight, shift, log_width = parameters[is_new].unbind(1)
         spread = torch.linspace(-0.3, 0.3, shift.shape[1])  # Components that start alike would stay alike.
-        self.centre = scale.scaled(old).nan_to_num()[is_new][:, None] + shift + spread
-        self.width = (log_width - 1.5).clamp(-6, 2).exp()
+        has_old = (old > 0) | (~scale.has_zero & ~old.isnan())
+        self.centre = torch.where(has_old, scale.scaled(old), 0)[is_new][:, None] + shift + spread
+        # An unused component keeps whatever width it has, and a wide one would now and then draw something absurd.
+        self.width = (log_width - 1.2).sigmoid() + _NARROWEST
 
         leaves_out_old = (old >= self.least)[is_new][:, None]
         self.below_old, above_old = (edge.sigmoid() * leaves_out_old for edge in self._edges(old.nan_to_num()))

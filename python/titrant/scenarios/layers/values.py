@@ -34,13 +34,19 @@ class Cases:
 
 
 class Values(nn.Module):
-    def __init__(self, scale: Scale, inputs: int, width: int) -> None:
+    """The `lead` variable is settled before the others, so that they can share in its surprise."""
+
+    def __init__(self, scale: Scale, lead: int, inputs: int, width: int) -> None:
         super().__init__()
-        self.scale, count = scale, len(scale)
+        self.scale, self.lead, count = scale, lead, len(scale)
         self.reading = dense(inputs, width)
         self.cases = output(width, _PATTERNS * (1 + len(_CASES) * count))
-        self.sizing = dense(width + len(_CASES) * count, width)
-        self.amounts = output(width, count * 3 * _COMPONENTS)
+        self.leading = nn.Sequential(
+            dense(width + len(_CASES) * count, width // 2), output(width // 2, 3 * _COMPONENTS)
+        )
+        self.following = nn.Sequential(
+            dense(width + len(_CASES) * count + 2, width), output(width, count * 3 * _COMPONENTS)
+        )
         # Each pattern starts with its own guess at what changes, or all would learn the same one.
         nn.init.normal_(self.cases.bias[_PATTERNS:])
 
@@ -55,11 +61,22 @@ class Values(nn.Module):
             Cases(self.cases(hidden), is_allowed), None if known is None else self._case(old, paused, known)
         )
 
-        hidden = hidden + self.sizing(torch.cat([hidden, functional.one_hot(case, len(_CASES)).flatten(-2)], dim=-1))
-        parameters = self.amounts(hidden).unflatten(-1, (-1, 3, _COMPONENTS))
+        hidden = torch.cat([hidden, functional.one_hot(case, len(_CASES)).flatten(-2)], dim=-1)
         last = torch.where(paused.isnan(), old, paused)
-        amount = chance.settle(Amounts(parameters, self.scale, last, case == NEW), known)
-        return torch.where(case == KEPT, old, torch.where(case == RESUMED, paused, amount * (case == NEW)))
+        values = torch.where(case == KEPT, old, torch.where(case == RESUMED, paused, 0))
+
+        is_lead = torch.arange(len(self.scale)) == self.lead
+        is_new, parameters = (case == NEW) & is_lead, self.leading(hidden).unflatten(-1, (1, 3, _COMPONENTS))
+        amounts = Amounts(parameters.expand(*old.shape, -1, -1), self.scale, last, is_new)
+        values = torch.where(is_new, chance.settle(amounts, known), values)
+
+        lead, old_lead = (self.scale.scaled(each)[..., is_lead].nan_to_num() for each in (values, old))
+        is_new, parameters = (
+            (case == NEW) & ~is_lead,
+            self.following(torch.cat([hidden, lead, lead - old_lead], dim=-1)),
+        )
+        amounts = Amounts(parameters.unflatten(-1, (-1, 3, _COMPONENTS)), self.scale, last, is_new)
+        return torch.where(is_new, chance.settle(amounts, known), values)
 
     def _case(self, old: torch.Tensor, paused: torch.Tensor, new: torch.Tensor) -> torch.Tensor:
         is_zero, was_zero = (new == 0) & self.scale.has_zero, (old == 0) & self.scale.has_zero

@@ -11,6 +11,7 @@ from torch.optim.swa_utils import get_ema_multi_avg_fn
 from titrant.core.errors import TitrantError
 from titrant.core.progress import log
 from titrant.networks.device import repeatable
+from titrant.scenarios.descent import Descent
 from titrant.scenarios.history import History
 from titrant.scenarios.patients import World
 from titrant.scenarios.policies.clinician import Clinician, Member
@@ -22,7 +23,7 @@ from titrant.scenarios.scenario import QLearning
 
 # Each round adds patients treated by the policy so far, with this share of actions at random.
 _EXPLORATION = (1.0, 0.5, 0.3)
-_WIDTH, _BATCH, _LEARNING_RATE, _TARGET_KEEPS = 64, 512, 3e-3, 0.97
+_WIDTH, _BATCH, _LEARNING_RATE, _TARGET_KEEPS = 64, 512, 0.03, 0.95
 
 
 def q_learned(world: World, settings: QLearning, ignores: Collection[str], seed: int) -> Feedforward:
@@ -30,8 +31,7 @@ def q_learned(world: World, settings: QLearning, ignores: Collection[str], seed:
     with repeatable(seed):
         network = Feedforward(world.environment.domain, _WIDTH)
     target, random = copy.deepcopy(network), torch.Generator().manual_seed(seed)
-    optimiser, follow = torch.optim.Adam(network.parameters(), _LEARNING_RATE), get_ema_multi_avg_fn(_TARGET_KEEPS)
-    schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, settings.updates)
+    descent, follow = Descent(network, _LEARNING_RATE, settings.updates), get_ema_multi_avg_fn(_TARGET_KEEPS)
     samples: list[Records] = []
     for exploration in _EXPLORATION:
         log.info("Q-learning: round %d of %d", len(samples) + 1, len(_EXPLORATION))
@@ -45,10 +45,9 @@ def q_learned(world: World, settings: QLearning, ignores: Collection[str], seed:
                 following = states[(step + 1) % len(action)]
                 later = target.layers(following).gather(1, network.layers(following).argmax(1, keepdim=True))
             value = network.layers(states[step]).gather(1, action[step, None])
-            optimiser.zero_grad()
+            network.zero_grad()
             functional.mse_loss(value[:, 0], reward[step] + kept[step] * later[:, 0]).backward()
-            optimiser.step()
-            schedule.step()
+            descent.step()
             follow(list(target.parameters()), list(network.parameters()), None)
     return network
 
@@ -63,6 +62,6 @@ def _transitions(
     reward = np.nan_to_num(reward)
     reward /= reward[: len(samples[0].action)].std() or 1
     kept = np.nan_to_num(settings.discount_per_minute**records.minutes_to_next) * ~np.isnan(records.minutes_to_next)
-    history = History.of(records, np.arange(len(reward))[:, None]).without(ignores)
+    history = History.of_each_step(records).without(ignores)
     states = network.inputs.steps(history)[:, 0]
     return states, torch.from_numpy(records.action), torch.from_numpy(reward).float(), torch.from_numpy(kept).float()
