@@ -10,7 +10,6 @@ from titrant.core.errors import TitrantError
 from titrant.networks.device import repeatable
 from titrant.scenarios.model import Model
 from titrant.scenarios.parts import ADMISSION, Shape, new_part
-from titrant.scenarios.privacy import Budget
 from titrant.scenarios.source import Source
 from titrant.scenarios.training import Plan, train
 
@@ -51,9 +50,11 @@ def fit_parts(source: Source, names: Collection[str], settings: Fitting) -> Mode
             "In this run one patient's rows depend on other patients, through percentiles or `episode_filter`, "
             "so privacy cannot be promised. Build it under the default rules."
         )
-    patients = int(records.patient[-1]) + 1
-    budget = Budget(settings.epsilon, settings.delta, patients) if settings.private else None
-    if budget:
+    budget = None
+    if settings.private:
+        from titrant.scenarios.privacy import Budget  # Opacus takes a second to load.
+
+        budget = Budget(settings.epsilon, settings.delta, patients=int(records.patient[-1]) + 1)
         rate, most = min(_PATIENTS_IN_A_PRIVATE_UPDATE / budget.noisy_patients, 1), _PRIVATE_UPDATES
     else:
         rate, most = min(_STEPS_IN_AN_UPDATE / len(records.action), 1), _UPDATES

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import torch
 
 from titrant.scenarios.domain import Domain
 from titrant.scenarios.records import Records
@@ -100,6 +101,10 @@ class Memory(dict[Any, Any]):
         return self.setdefault(owner, Memory())
 
     def of_stays(self, stays: np.ndarray) -> "Memory":
+        index = torch.from_numpy(stays)
         return Memory(
-            {name: kept.of_stays(stays) if isinstance(kept, Memory) else kept[stays] for name, kept in self.items()}
+            {
+                name: kept.of_stays(stays) if isinstance(kept, Memory) else kept.index_select(0, index)
+                for name, kept in self.items()
+            }
         )

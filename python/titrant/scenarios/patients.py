@@ -52,5 +52,6 @@ class Patients:
         self._carried_out = np.column_stack([self._carried_out, carried_out])[going_on]
         self.history = history.of_stays(going_on).then(action[going_on], minutes[going_on], observations[going_on])
         self.latents = torch.cat([self.latents, latent], dim=1)[going_on]
-        self.memory, self.number = self.memory.of_stays(going_on), self.number[going_on]
+        if len(going_on) < len(action):
+            self.memory, self.number = self.memory.of_stays(going_on), self.number[going_on]
         return going_on

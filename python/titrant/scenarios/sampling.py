@@ -23,6 +23,7 @@ class Course(NamedTuple):
     latents: np.ndarray
 
 
+@torch.inference_mode()
 def treat(world: World, policy: Acting, count: int, random: torch.Generator) -> Course:
     patients, steps = Patients.admitted(world, count, random), []
     domain, static = patients.history.domain, patients.history.static

@@ -25,7 +25,8 @@ from titrant.scenarios.sampling import treat
 from titrant.scenarios.scenario import QLearning, Scenario
 
 MOST_PATIENTS = 10_000_000
-_PATIENTS_AT_ONCE = 8192
+# A batch lasts until its longest stay ends, so large ones are faster. Its histories must still fit in memory.
+_PATIENTS_AT_ONCE, _VALUES_AT_ONCE = 16_384, 60_000_000
 
 
 class Simulation:
@@ -45,15 +46,14 @@ class Simulation:
         return Sample.joined(list(self.batches(patients)))
 
     def batches(self, patients: int) -> Iterator[Sample]:
-        """Yield the same patients a few thousand at a time, so that memory does not grow with their number."""
+        """Yield the same patients some thousands at a time, so that memory does not grow with their number."""
         refuse_size(patients)
-        for first in range(0, patients, _PATIENTS_AT_ONCE):
+        at_once = min(_PATIENTS_AT_ONCE, _VALUES_AT_ONCE // (self.domain.most_steps * len(self.domain.observed)))
+        for first in range(0, patients, at_once):
             log.info("Sampling: patient %d of %d", first + 1, patients)
             events, recording = np.random.default_rng([self.scenario.seed, first]).spawn(2)
             random = torch.Generator().manual_seed(int(events.integers(2**32)))
-            truth, probabilities, latents = treat(
-                self.world, self.policy, min(_PATIENTS_AT_ONCE, patients - first), random
-            )
+            truth, probabilities, latents = treat(self.world, self.policy, min(at_once, patients - first), random)
             observed = recorded(truth, self.scenario.recording, recording)
             yield Sample(self.scenario, observed, truth, probabilities, latents, first)
 

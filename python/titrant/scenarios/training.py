@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
@@ -13,8 +14,10 @@ from titrant.core.progress import log
 from titrant.core.ragged import run_bounds
 from titrant.scenarios.batch import Batch
 from titrant.scenarios.descent import Descent
-from titrant.scenarios.privacy import Budget
 from titrant.scenarios.records import Records
+
+if TYPE_CHECKING:
+    from titrant.scenarios.privacy import Budget
 
 # Some stays are read from a later step on, which teaches a network what to do when a scenario limits its memory.
 _LATE_STARTS = 0.15
@@ -34,7 +37,7 @@ class Plan:
     first_step_only: bool = False
 
 
-def train(name: str, network: nn.Module, records: Records, plan: Plan, seed: int, budget: Budget | None) -> None:
+def train(name: str, network: nn.Module, records: Records, plan: Plan, seed: int, budget: "Budget | None") -> None:
     choices = budget.random if budget else np.random.default_rng(seed)
     random = torch.Generator().manual_seed(int(choices.integers(2**32)))
     descent = Descent(network, plan.learning_rate, plan.updates)

@@ -62,5 +62,8 @@ def _lstm(
     bias: torch.Tensor,
 ) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
     weights = [from_step, from_state, bias, torch.zeros_like(bias)]
+    if features.shape[1] == 1:  # Setting up the fused kernel costs more than one step does.
+        hidden, cell = torch.lstm_cell(features[:, 0], [each[0] for each in state], *weights)
+        return hidden[:, None], hidden[None], cell[None]
     is_fitting = torch.is_grad_enabled()
     return torch.lstm(features, state, weights, True, 1, 0, train=is_fitting, bidirectional=False, batch_first=True)
