@@ -59,6 +59,8 @@ def fit(
         fitting.Fitting, config, given | {"private": private, "shape": {"latent_size": latent_size}}
     )
     file = to or model_file(source, domain)
+    if file.is_dir():
+        raise TitrantError(f"{file} is a folder. Give --to the name of a file.")
     if file.exists():
         Model.read(file)  # Only an earlier model may be written over.
     with display.progress("Fitting"):
@@ -96,6 +98,8 @@ def sample(
     refuse_size(patients)
     if format == Layout.PARQUET:
         writing.refuse_to_replace(to)
+    else:
+        writing.refuse_as_hospital(scenario)
     with display.progress("Sampling"):
         simulation = Simulation(scenario)
         write = writing.write_sample if format == Layout.PARQUET else writing.write_sample_as_hospital
@@ -123,10 +127,12 @@ def check(
     from titrant.scenarios.check import figure, summary
     from titrant.scenarios.check.against import check_against
     from titrant.scenarios.model import model_file
+    from titrant.scenarios.writing import refuse_to_replace_json
 
     scenario = _scenario(config, domain, model, seed, {"kind": environment}, {"kind": policy})
     if to.suffix != ".png":
         raise TitrantError("The figure's name must end in .png.")
+    refuse_to_replace_json(to.with_suffix(".json"), "check", key="variable_of_interest")
     if source and not scenario.model:
         scenario = scenario.model_copy(update={"model": model_file(source, scenario.domain)})
     with display.progress("Comparing"):

@@ -1,20 +1,24 @@
 """What a domain's records hold. All of it is public knowledge, so that none of it spends privacy."""
 
+import re
 from functools import cached_property
-from typing import Self
+from typing import Annotated, Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
-from titrant.core.config import Settings
 from titrant.core.errors import TitrantError
 from titrant.core.rules import carried_out
+from titrant.scenarios.section import Section, not_yes_or_no
 
 GLUCOSE = "glucose_mg_dl"
+_NUMBER = re.compile(r"[+-]?\d*\.?\d+")
 _KEY_COLUMNS = ("patient", "stay", "step", "minute", "action", "minutes_to_next", "reward", "probabilities", "latent")
 
+ActionName = Annotated[str, Field(coerce_numbers_to_str=True), BeforeValidator(not_yes_or_no)]
 
-class Variable(Settings):
+
+class Variable(Section):
     """A number within bounds. A yes or no is the default: from 0 to 1 in steps of 1."""
 
     lower: float = 0
@@ -34,11 +38,15 @@ class Variable(Settings):
             raise ValueError("a log scale cannot go below 0")
         return self
 
+    @property
+    def is_yes_or_no(self) -> bool:
+        return (self.lower, self.upper, self.resolution) == (0, 1, 1)
+
     def rounded(self, values: np.ndarray) -> np.ndarray:
         return (self.lower + np.rint((values - self.lower) / self.resolution) * self.resolution).round(9)
 
 
-class Dosing(Settings):
+class Dosing(Section):
     """For a domain whose actions set one of its variables. Action 0 maintains it, 1 stops it and the rest change it."""
 
     variable: str
@@ -47,9 +55,9 @@ class Dosing(Settings):
     lowest_running: float
 
 
-class Domain(Settings):
+class Domain(Section):
     name: str = "own"
-    actions: tuple[str, ...] = Field(min_length=2, max_length=256)
+    actions: tuple[ActionName, ...] = Field(min_length=2, max_length=256)
     """Names, in the order of their numbers from 0."""
     static: dict[str, Variable] = Field(default_factory=dict, max_length=100)
     observed: dict[str, Variable] = Field(min_length=1, max_length=100)
@@ -65,6 +73,12 @@ class Domain(Settings):
         names = [name.lower() for name in (*_KEY_COLUMNS, *self.static, *self.observed)]
         if repeated := sorted({name for name in names if names.count(name) > 1}):
             raise ValueError(f"{', '.join(repeated)} is used twice, or is the name of a key column")
+        if len(set(self.actions)) < len(self.actions):
+            raise ValueError("two actions have the same name")
+        if (dosing := self.dosing) and not (
+            dosing.variable in self.observed and len(dosing.changes) == len(dosing.possible_from) == len(self.actions)
+        ):
+            raise ValueError("dosing needs an observed variable, and a change and a least value for each action")
         if self.gap.lower <= 0:
             raise ValueError("the gap's lower bound must be above 0")
         return self
@@ -79,11 +93,17 @@ class Domain(Settings):
             raise TitrantError(f"The domain {self.name} has no variable {name!r}. It has {', '.join(self.variables)}.")
         return self.variables[name]
 
+    @cached_property
+    def action_by_number(self) -> dict[float, int]:
+        """What a number stands for: a place from 0, unless actions are named by numbers, as doses may be."""
+        named = {float(name): place for place, name in enumerate(self.actions) if _NUMBER.fullmatch(name)}
+        return named or {float(place): place for place in range(len(self.actions))}
+
     def action_number(self, action: int | str) -> int:
-        if action in self.actions:
-            return self.actions.index(action)
-        if isinstance(action, int) and 0 <= action < len(self.actions):
-            return action
+        if (name := str(action)) in self.actions:
+            return self.actions.index(name)
+        if _NUMBER.fullmatch(name) and float(name) in self.action_by_number:
+            return self.action_by_number[float(name)]
         raise TitrantError(f"The domain {self.name} has no action {action!r}. It has {', '.join(self.actions)}.")
 
     def carried_out(self, observations: np.ndarray, action: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -5,11 +5,11 @@ from collections.abc import Collection
 from pydantic import Field
 
 from titrant.core.choices import EnvironmentName, LearnedPolicy
-from titrant.core.config import Settings
 from titrant.core.errors import TitrantError
 from titrant.networks.device import repeatable
 from titrant.scenarios.model import Model
 from titrant.scenarios.parts import ADMISSION, Shape, new_part
+from titrant.scenarios.section import Section
 from titrant.scenarios.source import Source
 from titrant.scenarios.training import Plan, train
 
@@ -22,7 +22,7 @@ _CLIPS = (
 _STEPS_FOR_FULL_WIDTH = 100_000
 
 
-class Fitting(Settings):
+class Fitting(Section):
     seed: int = Field(0, ge=0, lt=2**32)
     """With privacy it sets only the first weights, and no two fits are the same."""
     environments: tuple[EnvironmentName, ...] = Field((EnvironmentName.TFORCE,), min_length=1)

@@ -14,7 +14,7 @@ from titrant.core.run import Run
 from titrant.networks.device import repeatable
 from titrant.scenarios.domain import Domain
 from titrant.scenarios.parts import ADMISSION, Shape, new_part
-from titrant.tensors.store import read_arrays, write_arrays
+from titrant.tensors.store import NewerFormatError, read_arrays, write_arrays
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,12 @@ class Model:
     def read(cls, file: Path) -> "Model":
         if not file.is_file():
             raise TitrantError(f"There is no model at {file}. Make one with `titrant scenario fit`.")
-        weights, description = read_arrays(file)
+        try:
+            weights, description = read_arrays(file)
+        except NewerFormatError:
+            raise
+        except TitrantError:  # Its advice, to delete the folder, is for a run's own files.
+            raise TitrantError(f"{file} is damaged, or was not written by `titrant scenario fit`.") from None
         if "parts" not in description:
             raise TitrantError(f"{file} was not written by `titrant scenario fit`.")
         domain, shape = Domain(**description["domain"]), Shape(**description["shape"])

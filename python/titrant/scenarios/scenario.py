@@ -5,15 +5,16 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import BeforeValidator, Field, PlainSerializer, model_validator
+from pydantic import BeforeValidator, ConfigDict, Discriminator, Field, PlainSerializer, Tag, model_validator
 
 from titrant.core.choices import DomainName, EnvironmentName, LearnedPolicy
-from titrant.core.config import Settings, read_settings, validated
+from titrant.core.config import read_settings, validated
 from titrant.scenarios.environments.css import REACH
 from titrant.scenarios.history import History
+from titrant.scenarios.section import Names, Section, Whole, not_yes_or_no
 
 NotNegative = Annotated[float, Field(ge=0)]
-Lag = Annotated[int, Field(ge=0)]
+Lag = Annotated[Whole, Field(ge=0)]
 _BY_NAME = PlainSerializer(
     lambda function: getattr(function, "__qualname__", type(function).__name__), when_used="json"
 )
@@ -21,7 +22,7 @@ Formula = float | str | Annotated[Callable[[Mapping[str, np.ndarray]], Any], _BY
 """A number, a SQL expression of a step's columns, or a function of them."""
 
 
-class Split(Settings):
+class Split(Section):
     """A value that is not known is not below anything."""
 
     variable: str
@@ -30,18 +31,31 @@ class Split(Settings):
     otherwise: "Node"
 
 
-Node = Split | int | str | dict[int | str, NotNegative]
+def _kind_of_node(node: Any) -> str:
+    """Told apart first, so that one mistake in a deep tree is one error."""
+    if not isinstance(node, dict):
+        return "split" if isinstance(node, Split) else "action"
+    return "split" if len(node.keys() & Split.model_fields.keys()) > 1 else "weights"
+
+
+_Action = Annotated[int | Annotated[str, Field(coerce_numbers_to_str=True)], BeforeValidator(not_yes_or_no)]
+Node = Annotated[
+    Annotated[Split, Tag("split")]
+    | Annotated[_Action, Tag("action")]
+    | Annotated[dict[_Action, NotNegative], Tag("weights")],
+    Discriminator(_kind_of_node),
+]
 """A leaf is an action's name or number, or several with their weights."""
 
 
-class Habits(Settings):
+class Habits(Section):
     """The controls that every kind of policy has."""
 
     inverse_temperature: NotNegative = 1
     """Multiplies the scores before the softmax. At 0 every action is as likely as any other."""
     lag: Lag | None = None
     """How many steps before the latest it can see, if not all."""
-    ignores: tuple[str, ...] = ()
+    ignores: Names = ()
     """Variables that it cannot see."""
 
 
@@ -104,7 +118,7 @@ Policy = Annotated[
 ]
 
 
-class Dynamics(Settings):
+class Dynamics(Section):
     kind: EnvironmentName = EnvironmentName.TFORCE
     latent_size: int | None = Field(None, ge=1, le=256)
     """CSS's stages or SVAE's dimensions. It is fixed by fitting, so with a model of your own it must match."""
@@ -122,10 +136,10 @@ class Dynamics(Settings):
         return self
 
 
-class Recording(Settings):
+class Recording(Section):
     """What becomes of the truth before a practitioner sees it. It never changes what happens."""
 
-    hidden: tuple[str, ...] = ()
+    hidden: Names = ()
     """Variables that are left out, although the policy saw them."""
     noise: dict[str, Formula] = Field(default_factory=dict)
     """By variable: the standard deviation of its error, in its own units."""
@@ -133,7 +147,16 @@ class Recording(Settings):
     """By variable: the chance that it is blank at a step. A formula makes that informative."""
 
 
-class Scenario(Settings):
+class _Written(Section):
+    """A scenario file, which need not be valid until the options have been laid over it."""
+
+    model_config = ConfigDict(extra="allow")
+    model: Path | None = None
+    environment: Annotated[Any, BeforeValidator(_as_section)] = None
+    policy: Annotated[Any, BeforeValidator(_as_section)] = None
+
+
+class Scenario(Section):
     seed: int = Field(0, ge=0, lt=2**32)
     domain: DomainName | None = None
     """`icu`, unless the model is of another."""
@@ -148,8 +171,8 @@ class Scenario(Settings):
     @classmethod
     def read(cls, file: Path | str | None, overrides: Mapping[str, Any] | None = None) -> Self:
         """The file's `model` is found from the file's own folder."""
-        written = read_settings(cls, Path(file) if file else None, {})
+        written = read_settings(_Written, Path(file) if file else None, {})
         settings = written.model_dump(exclude_unset=True)
         if file and written.model:
-            settings["model"] = Path(file).parent / written.model
+            settings["model"] = Path(file).parent / written.model.expanduser()
         return validated(cls, settings, overrides or {})

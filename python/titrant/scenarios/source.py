@@ -34,7 +34,7 @@ class Source(NamedTuple):
 
 class Schema(Domain):
     table: Path
-    """A Parquet file, from the schema's own folder."""
+    """A Parquet file or a folder of them, from the schema's own folder."""
 
 
 def read_source(path: Path | str, domain: str | None = None) -> Source:
@@ -63,7 +63,7 @@ def _from_table(file: Path) -> Source:
     if file.suffix.lower() not in {".yml", ".yaml"}:
         raise TitrantError(f"{file} is neither a run's folder nor a YAML schema. A table of your own needs a schema.")
     schema = read_settings(Schema, file, {})
-    if not (table := file.parent / schema.table).is_file():
+    if not (table := file.parent / schema.table).exists():
         raise TitrantError(f"{file} names the table {table}, which is not there.")
     with duckdb.connect() as database:
         try:
@@ -81,10 +81,13 @@ def _records(table: duckdb.DuckDBPyRelation, domain: Domain) -> tuple[Records, R
     start, length = run_bounds(is_first)
     gaps = np.where(np.roll(is_first, -1), np.nan, np.diff(columns["minute"], append=0))
     _refuse(gaps == 0, "the same time as the next row of its stay")
-    _refuse(~np.isin(columns["action"], range(len(domain.actions))), "an action that the schema does not list")
+    _refuse(columns["action"] < 0, "an action that the schema does not list")
 
     values = {}
     for number, (name, variable) in enumerate(domain.variables.items()):
+        if variable.is_yes_or_no:  # Clipping would turn a code of 1 and 2, or a number with no bounds, into all yes.
+            is_other = ~np.isin(np.nan_to_num(columns[f"variable_{number}"]), (0, 1))
+            _refuse(is_other, f"a {name} that is neither yes (1) nor no (0). Give it bounds and a resolution")
         is_dosed = domain.dosing is not None and name == domain.dosing.variable
         values[name] = _charted(columns[f"variable_{number}"], variable, is_rounded=not is_dosed)
         _refuse(np.isnan(values[name]) & variable.required, f"no {name}, which is required")
@@ -98,19 +101,20 @@ def _records(table: duckdb.DuckDBPyRelation, domain: Domain) -> tuple[Records, R
 
 
 def _sorted_columns(table: duckdb.DuckDBPyRelation, domain: Domain) -> dict[str, np.ndarray]:
-    present = {column.lower() for column in table.columns}
+    present = {column.lower(): kind for column, kind in zip(table.columns, table.types, strict=True)}
     time, stay = "minute" if "minute" in present else "step", "stay" if "stay" in present else "patient"
     if absent := [name for name in ("patient", time, "action", *domain.variables) if name.lower() not in present]:
         names = ", ".join("minute or step" if name == time else name for name in absent)
         raise TitrantError(f"The table has no column {names}.")
 
-    numbers = {name: f"nullif(try_cast({_quoted(name)} as double), 'nan')" for name in (time, *domain.variables)}
-    faults = {f"no {name}": f"{name} is null" for name in ("patient", stay)}
+    cells = {name: _as_number(name, variable) for name, variable in domain.variables.items()}
+    is_clock = str(present[time]).startswith(("TIMESTAMP", "DATE", "INTERVAL"))
+    cells[time] = f"epoch({_quoted(time)}) / 60" if is_clock else f"try_cast({_quoted(time)} as double)"
+    numbers = {name: f"nullif({cell}, 'nan')" for name, cell in cells.items()}
+    faults = {f"no {name}": f"coalesce(trim(cast({name} as text)), '') in ('', 'nan')" for name in ("patient", stay)}
     faults[f"no number as its {time}"] = f"not coalesce(isfinite({numbers[time]}), false)"
     for name in domain.variables:
-        faults[f"a {name} that is no number"] = (
-            f"try_cast({_quoted(name)} as double) is null and trim(cast({_quoted(name)} as text)) != ''"
-        )
+        faults[f"a {name} that is no number"] = f"{cells[name]} is null and trim(cast({_quoted(name)} as text)) != ''"
     counts = table.aggregate(", ".join(f"count(*) filter ({test})" for test in faults.values())).fetchall()[0]
     for fault, count in zip(faults, counts, strict=True):
         _refuse(count, fault)
@@ -121,6 +125,7 @@ def _sorted_columns(table: duckdb.DuckDBPyRelation, domain: Domain) -> dict[str,
         for number, name in enumerate(domain.variables)
     )
     names = ", ".join(str(duckdb.ConstantExpression(action)) for action in domain.actions)
+    by_number = " ".join(f"when {number} then {place}" for number, place in domain.action_by_number.items())
     rows = table.query(
         "domain",
         f"""
@@ -129,7 +134,10 @@ def _sorted_columns(table: duckdb.DuckDBPyRelation, domain: Domain) -> dict[str,
             dense_rank() over (order by domain.patient, domain.{stay}) as stay,
             md5_number_lower(cast(domain.patient as text)) % {_HELD_OUT_ONE_IN} = 0 as is_held_out,
             {numbers[time]} as minute,
-            coalesce(list_position([{names}], cast(action as text)) - 1, try_cast(action as double), -1) as action,
+            coalesce(
+                list_position([{names}], cast(action as text)) - 1,
+                case try_cast(action as double) {by_number} else -1 end
+            ) as action,
             {", ".join(variables)}
         from domain
         window
@@ -140,6 +148,11 @@ def _sorted_columns(table: duckdb.DuckDBPyRelation, domain: Domain) -> dict[str,
     )
     assert rows is not None
     return rows.fetchnumpy()
+
+
+def _as_number(name: str, variable: Variable) -> str:
+    number, word = f"try_cast({_quoted(name)} as double)", f"try_cast(cast({_quoted(name)} as text) as boolean)"
+    return f"coalesce({number}, cast({word} as double))" if variable.is_yes_or_no else number
 
 
 def _charted(values: np.ndarray, variable: Variable, *, is_rounded: bool = True) -> np.ndarray:

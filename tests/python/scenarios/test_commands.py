@@ -55,15 +55,53 @@ def test_a_sample_keeps_its_ground_truth_apart_and_repeats_with_its_seed(titrant
         (["--inverse-temperature", -1], "inverse_temperature"),
         (["--latent-size", 3], "tforce has no latent state"),
         (["--model", "absent"], "no model at absent"),
-        (["--model", "notes.txt"], "damaged"),
+        (["--model", "notes.txt"], "damaged, or was not written by"),
         (["--to", "notes.txt"], "not an earlier sample"),
+        (["--to", "."], "is a folder"),
+        (["--to", "s.truth.parquet"], "kept for a sample's ground truth"),
         (["--format", "mimic", "--domain", "wards"], "icu"),
     ],
 )
-def test_bad_options_name_their_cause_and_lose_nothing(titrant, tmp_path, options, cause):
+def test_bad_options_name_their_cause_and_lose_nothing(titrant, tmp_path, monkeypatch, options, cause):
+    monkeypatch.delattr(simulation, "ready_made_model")  # Each is found before anything is fitted.
     (tmp_path / "notes.txt").write_text("mine")
     assert cause in titrant("scenario", "sample", "--patients", 5, "--to", "out", *options)[0]
     assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {"notes.txt": "mine"}
+
+
+def test_samples_whose_names_differ_after_a_dot_keep_their_own_truth(titrant, tmp_path):
+    for beta in (0.5, 0.7):
+        titrant("scenario", "sample", "--patients", 2, "--inverse-temperature", beta, "--to", f"beta{beta}")
+    assert json.loads((tmp_path / "beta0.5.truth.json").read_text())["policy"][0]["inverse_temperature"] == 0.5
+
+
+def test_no_other_json_file_is_written_over(titrant, tmp_path):
+    (tmp_path / "s.truth.json").write_text('{"mine": 1}')
+    assert "not an earlier sample" in titrant("scenario", "sample", "--patients", 2, "--to", "s.parquet")[0]
+    assert "not an earlier check" in titrant("scenario", "check", "--to", "s.truth.png")[0]
+    assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {"s.truth.json": '{"mine": 1}'}
+
+
+def test_a_scenario_file_may_have_blanks_and_bare_names_and_be_completed_by_options(tmp_path):
+    (tmp_path / "s.yml").write_text("environment: {latent_size: 3}\npolicy:\nrecording:\n  hidden: age\n  noise:\n")
+    expected = Scenario(environment={"kind": "css", "latent_size": 3}, recording={"hidden": ["age"]})
+    assert Scenario.read("s.yml", {"environment": {"kind": "css"}}) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("recordng:", "recordng: Extra inputs"),
+        ("policy: {lag: no}", "true or false"),
+        ("policy: {kind: tree, root: yes}", "put it in quotes"),
+        ("policy: {kind: tree, root: {yes: 1, stop: 3}}", "put it in quotes"),
+        ("policy: {kind: tree, root: {variable: a, below: 1, then: stop}}", "^[^;]*otherwise: Field required.$"),
+    ],
+)
+def test_a_slip_in_a_scenario_file_is_named(tmp_path, text, cause):
+    (tmp_path / "s.yml").write_text(text)
+    with pytest.raises(TitrantError, match=cause):
+        Scenario.read("s.yml")
 
 
 @pytest.mark.parametrize(("domain", "steps"), [("icu", 736), ("wards", 1044)])
@@ -100,7 +138,7 @@ SCHEMA = {
 }
 
 
-def own_domain(folder, **changes):
+def own_domain(folder, schema=None, **changes):
     """Three steps of each of 40 patients, in no order."""
     patients = [f"secret {number}" for number in range(40)]
     columns = {
@@ -113,7 +151,8 @@ def own_domain(folder, **changes):
     } | changes
     table = pyarrow.table({name: values for name, values in columns.items() if values is not None})
     pyarrow.parquet.write_table(table.take(np.random.default_rng(0).permutation(120)), folder / SCHEMA["table"])
-    (folder / "own.yml").write_text(yaml.safe_dump(SCHEMA, sort_keys=False), encoding="utf-8-sig", newline="\r\n")
+    text = yaml.safe_dump(SCHEMA | (schema or {}), sort_keys=False)
+    (folder / "own.yml").write_text(text, encoding="utf-8-sig", newline="\r\n")
     return folder / "own.yml"
 
 
@@ -133,9 +172,33 @@ def test_a_table_of_ones_own_is_a_domain(titrant, tmp_path):
     assert "Autocorrelation" in titrant("scenario", "check", "own.yml")[1]
 
 
+@pytest.mark.parametrize("origin", [np.datetime64("2150-01-01T23:00:00"), np.timedelta64(0, "s")])
+def test_time_may_be_a_timestamp_or_a_duration_and_a_yes_may_be_a_word(tmp_path, origin):
+    minute = origin + np.array([0, 30, 100] * 40, "timedelta64[m]")
+    schema = own_domain(tmp_path, {"static": {"smoker": None}}, minute=minute, smoker=["Yes"] * 60 + ["no"] * 60)
+    training = read_source(schema).training
+    np.testing.assert_array_equal(training.minutes_to_next[:3], [30, 70, np.nan])
+    assert set(training["smoker"]) == {0, 1}
+
+
+def test_where_actions_are_named_by_numbers_a_number_is_never_a_place(tmp_path):
+    training = read_source(own_domain(tmp_path, {"actions": [1, 2, 0.5]}, action=[1, 2, 0.5] * 40)).training
+    assert training.action[:3].tolist() == [0, 1, 2]
+    tree = Scenario(policy={"kind": "tree", "root": {1: 1, 2: 1, 0.5: 1}}).policy
+    assert [training.domain.action_number(action) for action in tree.root] == [0, 1, 2]
+    with pytest.raises(TitrantError, match="no action 0"):
+        training.domain.action_number(0)
+
+
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
+        ({"schema": {"actions": [1, 2, 3]}, "action": [0, 1, 2] * 40}, "40 rows with an action that"),
+        ({"schema": {"actions": [True, False]}}, "put it in quotes"),
+        ({"schema": {"actions": ["wait", "wait"]}}, "the same name"),
+        ({"schema": {"dosing": {"variable": "x", "changes": [], "possible_from": [], "lowest_running": 1}}}, "dosing"),
+        ({"smoker": [1] * 60 + [2] * 60}, "60 rows with a smoker that is neither yes"),
+        ({"Patient": [np.nan, 1, 1] * 40}, "40 rows with no patient"),
         ({"pain": None}, "no column pain"),
         ({"minute": None}, "no column minute or step"),
         ({"minute": [1, 1, 2] * 40}, "40 rows with the same time"),

@@ -62,9 +62,9 @@ def splits(node):
 
 def test_the_worked_example_recovers_its_tree_and_fails_under_hidden_confounding(small_ready_made):
     page = (PROJECT_DIR / "docs/scenarios.md").read_text()
-    names = {}
-    exec(re.search(r"## A worked example.*?```python\n(.*?)```", page, re.S)[1], names)
-    (found, agreement), (confounded, confounded_agreement) = names["recover"]([]), names["recover"](["lactate_mmol_l"])
+    printed = []
+    exec(re.search(r"## A worked example.*?```python\n(.*?)```", page, re.S)[1], {"print": printed.append})
+    (found, agreement), (confounded, confounded_agreement) = printed
     assert splits(found) == {("glucose_mg_dl", 109.5), ("lactate_mmol_l", 1.45)}
     assert agreement == 1
     assert {variable for variable, _ in splits(confounded)} - {"glucose_mg_dl", "lactate_mmol_l"}
