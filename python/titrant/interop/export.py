@@ -9,8 +9,9 @@ from titrant.interop.extras import optional_package
 from titrant.interop.folder import Label, replacing_export
 from titrant.interop.formats import Format
 from titrant.interop.released.writer import write_released
-from titrant.tensors.export import load
+from titrant.tensors.export import describe, load
 from titrant.warehouse.marts import open_warehouse
+from titrant.warehouse.origin import Origin
 
 
 def export_to(run: Run, format: Format, folder: Path) -> None:
@@ -18,18 +19,22 @@ def export_to(run: Run, format: Format, folder: Path) -> None:
     if format != Format.INSULIN4RL:
         optional_package(format)
     with run.locked():
-        dataset = load(run)
+        description = describe(run)
         if format != Format.D3RLPY and not run.warehouse.exists():
             raise TitrantError(f"The {format} format needs the warehouse, and {run.folder} has only tensors.")
         label = Label(
             format=format,
-            simulated=dataset.simulated,
-            synthetic=dataset.synthetic,
-            rule_settings=dict(dataset.rules.settings),
+            simulated=description["simulated"],
+            synthetic=description.get("synthetic", False),
+            rule_settings=description["rules"]["settings"],
         )
         with replacing_export(folder, label) as scratch:
             if format == Format.D3RLPY:
-                d3rlpy.write_episodes(dataset, scratch)
+                d3rlpy.write_episodes(load(run), scratch)
+            elif format == Format.MEDS:
+                origin = Origin.of({"simulated": label.simulated is not None, "synthetic": label.synthetic})
+                with open_warehouse(run) as database:
+                    meds.write_meds(database, scratch, origin, description["digest"])
             else:
                 with open_warehouse(run) as database:
-                    (meds.write_meds if format == Format.MEDS else write_released)(dataset, database, scratch)
+                    write_released(load(run), database, scratch)

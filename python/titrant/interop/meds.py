@@ -1,22 +1,24 @@
 """The Medical Event Data Standard: events by patient, with labels and splits beside them."""
 
+from contextlib import ExitStack
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import pyarrow
-import pyarrow.parquet
 from duckdb import DuckDBPyConnection
+from pyarrow.parquet import ParquetWriter
 
 from titrant.core.files import write_json
 from titrant.core.progress import log
 from titrant.core.rules import SPLITS
 from titrant.interop.extras import optional_package
-from titrant.tensors.dataset import Dataset
+from titrant.warehouse.marts import stream
 from titrant.warehouse.origin import Origin
 
 PATIENTS_PER_SHARD = 500
+ROWS_PER_GROUP = 1 << 18
 
 # MEDS tools let a prediction see all that is at or before its time, so an event's time is when it became visible.
 _SHARD = """
@@ -45,15 +47,21 @@ _CODES = """
 _LABEL_TASKS = {"action_id": "integer_value", "action": "categorical_value", "reward": "float_value"}
 
 
-def write_meds(dataset: Dataset, database: DuckDBPyConnection, folder: Path) -> None:
+def write_meds(database: DuckDBPyConnection, folder: Path, origin: Origin, digest: str) -> None:
     meds = optional_package("meds")
 
     def write(path: str, schema: Any, query: str, **parameters: object) -> None:
-        table = database.sql(query, params=parameters).to_arrow_table()
-        if schema is meds.CodeMetadataSchema:
-            table = table.append_column("parent_codes", pyarrow.nulls(len(table), pyarrow.list_(pyarrow.string())))
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
-        pyarrow.parquet.write_table(schema.align(table), folder / path, compression="zstd")
+        with ExitStack() as stack:
+            writer = None
+            for batch in stream(database, query, parameters, ROWS_PER_GROUP):
+                table = pyarrow.table(batch)
+                if schema is meds.CodeMetadataSchema:
+                    no_parents = pyarrow.nulls(len(table), pyarrow.list_(pyarrow.string()))
+                    table = table.append_column("parent_codes", no_parents)
+                table = schema.align(table)
+                writer = writer or stack.enter_context(ParquetWriter(folder / path, table.schema, compression="zstd"))
+                writer.write_table(table)
 
     names = [meds.train_split, meds.tuning_split, meds.held_out_split]
     survival = [column for column in database.sql("from decisions").columns if column.startswith("alive_")]
@@ -73,9 +81,8 @@ def write_meds(dataset: Dataset, database: DuckDBPyConnection, folder: Path) -> 
     write(meds.subject_splits_filepath, meds.SubjectSplitSchema, splits, names=names, splits=list(SPLITS))
     write(meds.code_metadata_filepath, meds.CodeMetadataSchema, _CODES, death=meds.death_code)
     description = {
-        "dataset_name": "ICU insulin infusions"
-        + ("" if dataset.origin is Origin.REAL else f" ({dataset.origin.description})"),
-        "dataset_version": dataset.digest,
+        "dataset_name": "ICU insulin infusions" + ("" if origin is Origin.REAL else f" ({origin.description})"),
+        "dataset_version": digest,
         "etl_name": "titrant",
         "etl_version": version("titrant"),
         "meds_version": meds.__version__,

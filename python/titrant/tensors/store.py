@@ -6,7 +6,8 @@ name comes from its content, so replacing the first switches both at once, and a
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -16,18 +17,42 @@ from safetensors.numpy import save_file
 
 from titrant.core.errors import TitrantError
 from titrant.core.files import replacing
+from titrant.tensors.streamed import StreamedTensors, in_library_order
 
 FORMAT_VERSION = 1
 DECISIONS_FILE = "decisions.safetensors"
 
 
 def write_arrays(path: Path, arrays: Mapping[str, np.ndarray], description: Mapping[str, Any]) -> None:
-    metadata = {"format_version": str(FORMAT_VERSION), "description": json.dumps(description)}
+    metadata = as_metadata(description)
     with replacing(path) as scratch:
         try:
             save_file({name: np.ascontiguousarray(array) for name, array in arrays.items()}, scratch, metadata)
         except SafetensorError as error:
             raise TitrantError(f"Cannot write {path}: {error}") from None
+
+
+@contextmanager
+def writing_chunks(
+    path: Path,
+    chunks: Iterable[Mapping[str, np.ndarray]],
+    rows: int | Mapping[str, int],
+    description: Mapping[str, Any],
+) -> Iterator[StreamedTensors]:
+    """Write what `write_arrays` would, a chunk at a time. The block may read the file before it becomes `path`."""
+    with replacing(path) as scratch:
+        scratch.touch(mode=0o600)
+        with scratch.open("rb+") as file:
+            tensors = StreamedTensors(file, rows, as_metadata(description))
+            for chunk in chunks:
+                tensors.append(in_library_order(chunk))
+            if not tensors.is_complete:
+                raise TitrantError(f"Cannot write {path}: the warehouse repeats a row. Build it again.")
+            yield tensors
+
+
+def as_metadata(description: Mapping[str, Any]) -> dict[str, str]:
+    return {"format_version": str(FORMAT_VERSION), "description": json.dumps(description)}
 
 
 def read_arrays(path: Path, *, description_only: bool = False) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
@@ -48,10 +73,20 @@ def read_arrays(path: Path, *, description_only: bool = False) -> tuple[dict[str
 
 
 def content_digest(arrays: Mapping[str, np.ndarray]) -> str:
+    return _digest({name: [np.ascontiguousarray(array).data] for name, array in arrays.items()})
+
+
+def written_digest(tensors: StreamedTensors, names: Iterable[str]) -> str:
+    """Return the `content_digest` of these tensors without holding them."""
+    return _digest({name: tensors.read_back(name) for name in names})
+
+
+def _digest(blocks: Mapping[str, Iterable[bytes | memoryview]]) -> str:
     digest = hashlib.sha256()
-    for name in sorted(arrays):
+    for name in sorted(blocks):
         digest.update(name.encode())
-        digest.update(np.ascontiguousarray(arrays[name]).data)
+        for block in blocks[name]:
+            digest.update(block)
     return digest.hexdigest()[:16]
 
 

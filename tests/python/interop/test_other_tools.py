@@ -27,6 +27,7 @@ def dataset(own_run):
 def test_meds_is_valid_and_shows_no_event_before_it_was_visible(own_run, dataset, tmp_path, monkeypatch):
     meds = pytest.importorskip("meds")
     monkeypatch.setattr(meds_export, "PATIENTS_PER_SHARD", 4)
+    monkeypatch.setattr(meds_export, "ROWS_PER_GROUP", 50)
     result = CliRunner().invoke(app, ["export", str(own_run.folder), "--format", "meds", "--to", str(tmp_path)])
     assert result.exit_code == 0, result.exception
 

@@ -1,6 +1,8 @@
 """From files, through the warehouse, to states."""
 
+import json
 import math
+import resource
 import shutil
 from collections import defaultdict
 from datetime import datetime, timedelta
@@ -16,6 +18,8 @@ import titrant
 from hospital import Hospital, at
 from titrant.core.run import Run
 from titrant.tensors.export import export
+from titrant.tensors.store import DECISIONS_FILE, content_digest, read_arrays, write_arrays
+from titrant.warehouse.marts import open_warehouse
 
 CREATININE, PROPOFOL, VANCOMYCIN = 220615, 222168, 225798
 NOW = at("12:00")
@@ -146,3 +150,96 @@ def unmatched(entries, others):
         else:
             count += 1
     return count
+
+
+def exported_files(run):
+    shutil.rmtree(run.tensors, ignore_errors=True)
+    export(run)
+    return {path.name: path.read_bytes() for path in run.tensors.iterdir()}
+
+
+@pytest.mark.parametrize(
+    "removed",
+    [
+        "false",
+        "true",
+        "subject_id in (select unnest([min(subject_id), quantile_disc(subject_id, 0.5), max(subject_id)]) from cohort)",
+    ],
+    ids=["all events", "no events", "patients without events"],
+)
+def test_small_chunks_give_the_same_files_as_one(run, monkeypatch, removed):
+    with duckdb.connect(run.warehouse) as database:
+        database.execute(f"delete from events where {removed}")
+    whole = exported_files(run)
+    for rows in (1, 7):
+        monkeypatch.setattr("titrant.tensors.export.ROWS_PER_CHUNK", rows)
+        assert exported_files(run) == whole
+
+
+def test_the_files_hold_what_the_library_writes_and_are_named_by_it(run, tmp_path):
+    export(run)
+    for path in run.tensors.iterdir():
+        arrays, description = read_arrays(path)
+        write_arrays(again := tmp_path / "again", arrays, description)
+        ours, theirs = path.read_bytes(), again.read_bytes()
+        data_start = 8 + int.from_bytes(theirs[:8], "little")
+        assert json.loads(ours[8:data_start]) == json.loads(theirs[8:data_start])
+        assert ours[data_start:] == theirs[data_start:]
+        assert path.name in (DECISIONS_FILE, f"events-{content_digest(arrays)}.safetensors")
+
+
+def test_a_change_of_rewards_changes_the_digest_and_leaves_the_events_file(run):
+    digest = titrant.load(run.folder).digest
+    before = (events := next(run.tensors.glob("events-*"))).stat()
+    with duckdb.connect(run.warehouse) as database:
+        database.execute("update decisions set reward = reward + 1")
+    assert titrant.load(run.folder).digest != digest
+    assert (events.stat().st_ino, events.stat().st_mtime_ns) == (before.st_ino, before.st_mtime_ns)
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (
+            "update decisions set reward = null where decision_id = (select max(decision_id) from decisions)",
+            "no reward",
+        ),
+        ("insert into decision_groups from decision_groups limit 1", "repeats a row"),
+    ],
+)
+def test_a_bad_row_in_a_late_chunk_leaves_the_last_files(run, monkeypatch, damage, message):
+    before = exported_files(run)
+    with duckdb.connect(run.warehouse) as database:
+        database.execute(damage)
+    monkeypatch.setattr("titrant.tensors.export.ROWS_PER_CHUNK", 3)
+    with pytest.raises(titrant.TitrantError, match=message):
+        export(run)
+    assert {path.name: path.read_bytes() for path in run.tensors.iterdir()} == before
+
+
+def test_a_full_disk_is_named_and_leaves_the_last_files(run):
+    before = exported_files(run)
+    with duckdb.connect(run.warehouse) as database:
+        database.execute("update events set value = value + 1")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (500, limits[1]))
+    try:
+        with pytest.raises(titrant.TitrantError, match=r"Cannot write .*: File too large"):
+            export(run)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert {path.name: path.read_bytes() for path in run.tensors.iterdir()} == before
+
+
+def test_a_large_sort_spills_privately_inside_the_run_even_if_the_warehouse_is_a_link(run, tmp_path):
+    (linked := Run(tmp_path / "linked")).folder.mkdir()
+    linked.warehouse.symlink_to(run.warehouse)
+    with open_warehouse(linked) as database:
+        database.execute("set memory_limit = '30MB'; set threads = 1")
+        database.execute("create temporary table large as select hash(range) from range(5_000_000)")
+        [spill] = tmp_path.rglob("*.duckdb.tmp")
+        assert (spill.parent, spill.stat().st_mode & 0o777) == (linked.folder, 0o700)
+        assert any(file.stat().st_size for file in spill.iterdir())
+        with open_warehouse(linked) as nested:
+            assert nested.sql("from decisions").fetchall()
+    assert list(linked.folder.iterdir()) == [linked.warehouse]

@@ -16,8 +16,8 @@ from titrant.interop.released import layout
 from titrant.interop.released.layout import ACTION_COLUMNS, SEGMENTS, STATE_PADDING, STATE_TYPES, SURVIVAL_COLUMNS
 from titrant.interop.released.metadata import write_metadata
 from titrant.interop.released.statistics import StateStatistics
-from titrant.interop.released.streamed_tensors import StreamedTensors
 from titrant.tensors.dataset import Dataset
+from titrant.tensors.streamed import StreamedTensors
 
 DECISIONS_PER_BATCH = 1024
 _INFO_COLUMNS = (
