@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo install lint test
+.PHONY: demo install lint test test-spark
 
 demo: install
 	$(BIN)/titrant simulate --patients 2000 --out runs/simulated-hospital
@@ -25,3 +25,6 @@ lint: install
 # pytest builds several warehouses, and each build runs every dbt test. Its workers take one core each.
 test: lint
 	OMP_NUM_THREADS=1 NUMBA_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
+test-spark: install
+	$(BIN)/pytest -m slow tests/python/spark

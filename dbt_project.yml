@@ -5,6 +5,8 @@ test-paths: [tests/dbt]
 flags:
   send_anonymous_usage_stats: false
 
+on-run-start: "{{ set_up_spark() }}"
+
 vars:
   rules: default  # or `published`: the rules of the released Insulin4RL dataset
   insulin_itemid: 223258
@@ -113,6 +115,12 @@ models:
     +materialized: table
     intermediate:
       +materialized: view  # A step that is costly or read more than once says that it is a table.
+    # On DuckDB only a reader pays for these. On Spark they are tables, so that the cluster does the work.
+    reporting:
+      +materialized: &when_read "{{ 'view' if target.type == 'duckdb' else 'table' }}"
+    domains:
+      domain_icu:
+        +materialized: *when_read
 
 seeds:
   titrant:

@@ -10,5 +10,10 @@
 
 {# Rates are amounts divided by durations, so 0.25 can arrive as 0.2499999. Round before comparing. #}
 {% macro round_rate(rate) -%}
-    round({{ rate }}, {{ rule('rate_decimals') }})
+    {{ rounded(rate, rule('rate_decimals')) }}
+{%- endmacro %}
+
+{# A half goes away from zero, also if it arrives a last digit short. Engines' own round() disagree on such halves. #}
+{% macro rounded(number, decimals) -%}
+    (round(({{ number }}) * 1.000000000001e{{ decimals }}) / 1e{{ decimals }})
 {%- endmacro %}

@@ -12,3 +12,23 @@ titrant:
         autoinstall_known_extensions: false
       settings:
         TimeZone: UTC
+
+    # For a cluster, copy this file and change what differs. See docs/spark.md.
+    spark:
+      type: spark
+      method: session
+      host: unused
+      schema: titrant
+      threads: 2
+      server_side_parameters:
+        spark.master: "{{ env_var('TITRANT_SPARK_MASTER', 'local[*]') }}"
+        spark.driver.memory: "{{ env_var('TITRANT_SPARK_MEMORY', '3g') }}"
+        spark.driver.host: 127.0.0.1
+        spark.sql.catalogImplementation: "{{ env_var('TITRANT_SPARK_CATALOG', 'hive') }}"
+        spark.sql.shuffle.partitions: "16"
+        spark.local.dir: spark-warehouse/_spill
+        # A failed task's log line can quote a patient's value, and so can the web pages.
+        spark.log.level: "OFF"
+        spark.executor.syncLogLevel.enabled: "true"
+        spark.ui.enabled: "false"
+        spark.ui.showConsoleProgress: "false"

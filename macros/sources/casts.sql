@@ -16,15 +16,15 @@
 
 {# pandas writes ids as 123.0. A cast alone would also round 123.4 to 123. #}
 {% macro try_whole_number(column) -%}
-    case when try_cast({{ column }} as bigint) = try_cast({{ column }} as double) then try_cast({{ column }} as bigint) end
+    case when {{ try_bigint(column) }} = try_cast({{ column }} as double) then {{ try_bigint(column) }} end
 {%- endmacro %}
 
 
 {# A cast alone would take the day-first 03-01-50 for the year 3. #}
 {% macro try_time(column) -%}
     case
-        when try_cast({{ column }} as timestamp) between timestamp '1000-01-01' and timestamp '9999-01-01'
-            then date_trunc('minute', try_cast({{ column }} as timestamp))
+        when {{ try_timestamp(column) }} between timestamp '1000-01-01' and timestamp '9999-01-01'
+            then date_trunc('minute', {{ try_timestamp(column) }})
     end
 {%- endmacro %}
 
@@ -72,10 +72,4 @@
 
 {% macro value_or_stop(value, message) -%}
     coalesce({{ value }}, {{ stop_with(message) }})
-{%- endmacro %}
-
-
-{# Null if the message is. #}
-{% macro stop_with(message) -%}
-    error({{ message }})
 {%- endmacro %}

@@ -1,15 +1,6 @@
 {# The column names in a file's order, and the blank lines above them. DuckDB's sniffer would quote rows if it failed. #}
 {% macro csv_layout(file) %}
-    {%- set first_lines -%}
-        select coalesce(line, '') as line
-        from read_csv(
-            {{ quoted_text(literal_pattern(file.paths[0])) }},
-            columns = {'line': 'varchar'}, header = false, delim = e'\x01', quote = '', escape = '',
-            {{ csv_options(file) }}, rejects_table = 'header_rejects', rejects_scan = 'header_scans',
-            strict_mode = false, parallel = false, buffer_size = 2097152
-        )
-        limit 10
-    {%- endset -%}
+    {%- set first_lines = adapter.dispatch('first_lines', 'titrant')(file) -%}
     {%- set lines = run_query(first_lines).columns['line'].values() | list -%}
     {%- set header, first_row = (lines | select | list + ['', ''])[:2] -%}
     {%- set names = csv_fields(header | lower) -%}
@@ -43,12 +34,34 @@
 {%- endmacro %}
 
 
-{% macro csv_scan(file) -%}
+{# Names for all of a file's columns. Those that are not read may be anything, so they get a number. #}
+{% macro csv_columns(file) %}
+    {%- set names = [] -%}
+    {%- for name in file.header -%}
+        {%- do names.append(name if name in file.columns else 'unused_' ~ loop.index) -%}
+    {%- endfor -%}
+    {%- do return(names) -%}
+{% endmacro %}
+
+
+{% macro duckdb__first_lines(file) -%}
+    select coalesce(line, '') as line
+    from read_csv(
+        {{ quoted_text(literal_pattern(file.paths[0])) }},
+        columns = {'line': 'varchar'}, header = false, delim = e'\x01', quote = '', escape = '',
+        {{ csv_options(file) }}, rejects_table = 'header_rejects', rejects_scan = 'header_scans',
+        strict_mode = false, parallel = false, buffer_size = 2097152
+    )
+    limit 10
+{%- endmacro %}
+
+
+{% macro duckdb__csv_scan(file) -%}
     read_csv(
         {{ quoted_text(literal_pattern(file.paths[0])) }},
         columns = {
-            {%- for name in file.header %}
-                '{{ name if name in file.columns else 'unused_' ~ loop.index }}': 'varchar',
+            {%- for name in csv_columns(file) %}
+                '{{ name }}': 'varchar',
             {%- endfor %}
         },
         header = true, skip = {{ file.blank_lines }}, delim = ',', quote = '"', escape = '"', {{ csv_options(file) }}

@@ -1,16 +1,11 @@
-{#
-    Both tests below wrap `in`, which keeps DuckDB from planning a semi join. With no estimate of a compressed
-    file's rows it would build that join's hash table from the file, and so hold all of it in memory.
-#}
-
 {% macro is_among(value, query) -%}
-    ({{ value }} in ({{ query }})) is true
+    {{ in_query(value, query, if_null=false) }}
 {%- endmacro %}
 
 
 {# An id that cannot be read passes too: its row may be wanted, so it must reach the cast that stops the build. #}
 {% macro may_be_among(column, ids) -%}
-    (try_cast({{ column }} as bigint) in ({{ ids }})) is not false
+    {{ in_query(try_bigint(column), ids, if_null=true) }}
 {%- endmacro %}
 
 

@@ -1,12 +1,16 @@
 {# The columns that sources.yml lists for a MIMIC-IV table, as text, with `source_file` for messages about them. #}
 {% macro read_source(relation) %}
-    {{- adapter.dispatch('read_source', 'titrant')(relation) -}}
+    {{- source_as_text(relation) -}}
 {% endmacro %}
 
 
-{% macro duckdb__read_source(relation) %}
-    {{- config(post_hook='{{ stop_on_rejected_lines() }}') -}}
-    -- depends_on: {{ ref('stg_file_checks') }}
+{% macro source_as_text(relation) %}
+    {%- if target.type == 'duckdb' -%}
+        {{- config(post_hook='{{ stop_on_rejected_lines() }}') -}}
+        -- depends_on: {{ ref('stg_file_checks') }}
+    {%- else -%}
+        -- depends_on: {{ ref('stg_source_files') }}
+    {%- endif %}
     {% if execute -%}
         {%- set file = inspect_source(relation.identifier) -%}
         select
@@ -14,10 +18,21 @@
                 cast({{ column }} as string) as {{ column }},
             {%- endfor %}
             {{ quoted_text(file.name) }} as source_file
-        from {{ parquet_scan(file) if file.format == 'parquet' else csv_scan(file) }}
+        from {{ source_scan(file) }}
         -- A spreadsheet saves an empty row as commas.
         where {{ file.columns | join(' is not null or ') }} is not null
     {%- else -%}
         select * from {{ relation }}
     {%- endif -%}
 {% endmacro %}
+
+
+{% macro source_scan(file) -%}
+    {%- if file.format == 'table' -%}
+        {{ file.paths[0] }}
+    {%- elif file.format == 'parquet' -%}
+        {{ adapter.dispatch('parquet_scan', 'titrant')(file) }}
+    {%- else -%}
+        {{ adapter.dispatch('csv_scan', 'titrant')(file) }}
+    {%- endif -%}
+{%- endmacro %}

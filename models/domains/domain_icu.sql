@@ -1,6 +1,4 @@
-{{ config(materialized='view') }}
-
--- One row per insulin decision, with what the clinician could see. A view, so only a reader pays for it.
+-- One row per insulin decision, with what the clinician could see.
 {% set labs = {
     'potassium_meq_l': 'Potassium',
     'anion_gap_meq_l': 'Anion Gap',
@@ -57,7 +55,7 @@ select
     {{ clipped('episodes.weight_kg', 'icu', 'weight_kg') }} as weight_kg,
     cast(coalesce(episodes.has_diabetes, false) as int) as has_diabetes,
     {{ clipped('decisions.glucose_mg_dl', 'icu', 'glucose_mg_dl') }} as glucose_mg_dl,
-    {{ clipped('decisions.old_rate', 'icu', 'insulin_rate', rounded=false) }} as insulin_rate,
+    {{ clipped('decisions.old_rate', 'icu', 'insulin_rate', is_rounded=false) }} as insulin_rate,
     {{ clipped('coalesce(seen.enteral_carbs_g_h, 0)', 'icu', 'enteral_carbs_g_h') }} as enteral_carbs_g_h,
     {% for variable in labs %}
         {{ unless_stale('seen.' ~ variable, 'episodes.first_decision_time') }} as {{ variable }},

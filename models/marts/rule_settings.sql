@@ -27,5 +27,5 @@ select
     union all
     select
         '{{ name }}' as name,
-        '{{ value | replace("'", "''") if value is string else value | string | lower }}' as value  -- noqa: LT05
+        {{ quoted_text(value if value is string else value | string | lower) }} as value  -- noqa: LT05
 {% endfor %}

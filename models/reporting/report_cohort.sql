@@ -1,5 +1,3 @@
-{{ config(materialized='view') }}
-
 -- One row per line of the paper's counts and Table 1. A patient counts once, as at the first episode.
 {% set has_survival = 28 in rule('survival_days') %}
 
@@ -87,7 +85,7 @@ select
         when 'Decisions' then sizes.decisions
         when 'Age (years)' then totals.age_years
         when 'Weight (kg)' then totals.weight_kg
-        else 100.0 * counted.patients / nullif({{ out_of }}, 0)
+        else 100 * counted.patients / nullif({{ out_of }}, 0)
     end as double) as value,
     counted.patients,
     {{ out_of }} as out_of,

@@ -1,5 +1,3 @@
-{{ config(materialized='view') }}
-
 -- One row per decision, with what the report's figures group and colour it by.
 {% set steady_mg_dl_per_hour = 10 %}
 
@@ -32,6 +30,6 @@ select
         when rate_change < 0 then 'decrease'
         else 'increase'
     end as action_kind,
-    {{ minutes_between('decision_time', 'last_decision_time') }} / 60.0 as hours_left,
+    {{ minutes_between('decision_time', 'last_decision_time') }} / 60 as hours_left,
     {{ 'not alive_28d' if 28 in rule('survival_days') else 'cast(null as boolean)' }} as died_within_28_days
 from sloped

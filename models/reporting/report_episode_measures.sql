@@ -1,8 +1,6 @@
-{{ config(materialized='view') }}
-
 -- One row per episode and column of the paper's Table A2. Its 4 and 10 mmol/L are 72 and 180 mg/dL.
 {% set measures = {
-    'Duration (hours)': minutes_between('min(decision_time)', 'max(decision_time)') ~ ' / 60.0',
+    'Duration (hours)': minutes_between('min(decision_time)', 'max(decision_time)') ~ ' / 60',
     'Decisions': 'count(*)',
     'Checks under 72 mg/dL': 'count(*) filter (where glucose_mg_dl < 72)',
     'Checks of 180 mg/dL or more': 'count(*) filter (where glucose_mg_dl >= 180)',

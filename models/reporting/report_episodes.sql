@@ -1,5 +1,3 @@
-{{ config(materialized='view') }}
-
 -- One row per cell of the paper's Table A2.
 with summaries as (
     select

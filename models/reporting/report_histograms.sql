@@ -1,5 +1,3 @@
-{{ config(materialized='view') }}
-
 -- One row per bar of the paper's figure 3.
 {% set minutes_per_bar, last_bar_minutes, units_per_bar = 15, 360, 0.5 %}
 

@@ -1,5 +1,3 @@
-{{ config(materialized='view') }}
-
 -- One row per limit of the design that decisions and episodes can count. One that the run does not record has none.
 {% for finding, source, is_case, is_counted in [
     ('steps with an unlabelled change', ref('decisions'), 'unlabelled_change', 'not is_terminal'),

@@ -1,5 +1,3 @@
-{{ config(materialized='view') }}
-
 -- One row per limit of the design that only the source rows can count.
 with rates as (
     select

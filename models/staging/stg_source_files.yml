@@ -1,8 +1,6 @@
 models:
   - name: stg_source_files
     description: One row per file that the build reads.
-    config:
-      enabled: "{{ (target.type == 'duckdb') | as_bool }}"
     columns:
       - name: source_table
         description: The MIMIC-IV table.

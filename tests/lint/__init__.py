@@ -19,5 +19,6 @@ def _dispatch(context, name, _package=None):
 
 
 adapter = SimpleNamespace(dispatch=_dispatch)
+target = SimpleNamespace(type="duckdb")
 # As when dbt parses the project: macros do not open the data.
 execute = False

@@ -91,5 +91,7 @@ def small_ready_made(shared_folder):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("TITRANT_CACHE", str(shared_folder / "cache"))
         patch.setattr(ready_made, "PATIENTS", 1000)
-        patch.setattr(ready_made, "FITTING", Fitting(private=False, updates=100, learning_rate=0.08, shape={"width": 32}))
+        patch.setattr(
+            ready_made, "FITTING", Fitting(private=False, updates=100, learning_rate=0.08, shape={"width": 32})
+        )
         yield

@@ -7,7 +7,7 @@ with infusions as (
     select
         *,
         max(endtime) over (
-            partition by subject_id order by starttime, endtime, stay_id, hadm_id
+            partition by subject_id order by starttime, endtime, stay_id nulls last, hadm_id nulls last
             rows between unbounded preceding and 1 preceding
         ) as previous_end,
         max(endtime) over (partition by subject_id) as last_end

@@ -26,6 +26,8 @@ value_counts as (
     select
         feature_code,
         raw_value,
+        -- Rises with the value, by one for each 10% or so.
+        floor(10 * sign(raw_value) * ln(1 + 1000 * abs(raw_value))) as value_bucket,
         count(*) as events
     from {{ ref('int_raw_events') }}
     where subject_id in (select training_patients.subject_id from training_patients)
@@ -33,24 +35,26 @@ value_counts as (
 ),
 
 ranked as (
+    {{ running_total('value_counts', 'events', partition=['feature_code'], bucket=['value_bucket'], key='raw_value') }}
+),
+
+totals as (
     select
         feature_code,
-        raw_value,
-        sum(events) over (
-            partition by feature_code order by raw_value rows between unbounded preceding and current row
-        ) as events_up_to_here,
-        sum(events) over (partition by feature_code) as all_events
+        sum(events) as events
     from value_counts
+    group by feature_code
 )
 
 select
     ranked.feature_code,
     min(ranked.raw_value) filter (
-        where ranked.events_up_to_here * 100 >= percentiles.lower_percentile * ranked.all_events
+        where ranked.running_total * 100 >= percentiles.lower_percentile * totals.events
     ) as lower_limit,
     min(ranked.raw_value) filter (
-        where ranked.events_up_to_here * 100 >= percentiles.upper_percentile * ranked.all_events
+        where ranked.running_total * 100 >= percentiles.upper_percentile * totals.events
     ) as upper_limit
 from ranked
+inner join totals on ranked.feature_code = totals.feature_code
 inner join percentiles on ranked.feature_code = percentiles.feature_code
 group by ranked.feature_code

@@ -29,24 +29,29 @@ patients as (
     where subject_id in (select candidates.subject_id from candidates)
 ),
 
-shuffled as (
+-- md5, unlike hash(), is the same on every engine.
+{% set lot = "md5(concat('" ~ rule('split_seed') ~ ":', cast(subject_id as string)))" %}
+drawn as (
     select
         subject_id,
-        -- md5, unlike hash(), is the same on every engine.
-        row_number() over (
-            order by
-                is_female, death_time is null, md5(concat('{{ rule("split_seed") }}:', cast(subject_id as string)))
-        ) as place
+        is_female,
+        death_time is null as is_alive,
+        left({{ lot }}, 2) as lot_bucket,
+        {{ lot }} as lot
     from patients
     where not is_of_test_years
+),
+
+shuffled as (
+    {{ running_total('drawn', 1, partition=[], bucket=['is_female', 'is_alive', 'lot_bucket'], key='lot') }}
 ),
 
 -- Holding out every fifth patient down one list gives each group, and the whole, its share to within a patient.
 dealt as (
     select
         subject_id,
-        floor(place * {{ held_out_percent }} / 100) as held_out_so_far,
-        floor((place - 1) * {{ held_out_percent }} / 100) as held_out_before
+        floor(running_total * {{ held_out_percent }} / 100) as held_out_so_far,
+        floor((running_total - 1) * {{ held_out_percent }} / 100) as held_out_before
     from shuffled
 )
 

@@ -5,13 +5,17 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from titrant.core.choices import EncoderName
+from titrant.core.choices import EncoderName, Target
 
 if TYPE_CHECKING:
     from titrant.core.config import StudyConfig
 
 RunFolder = Annotated[Path, Argument(metavar="RUN", help="The study's folder.")]
 Mimic = Annotated[Path, Option(metavar="DIR", help="The folder of MIMIC-IV files.")]
+Files = Annotated[Path | None, Option("--mimic", metavar="DIR", help="The folder of MIMIC-IV files.")]
+Engine = Annotated[Target, Option(help="The SQL engine.")]
+Schemas = Annotated[str | None, Option(metavar="A,B", help="On Spark, read the catalog's tables instead of files.")]
+Profiles = Annotated[Path | None, Option(metavar="DIR", help="On Spark, the folder of a profiles.yml of your own.")]
 Out = Annotated[Path, Option(metavar="RUN", help="The folder for everything that the study makes.")]
 Vars = Annotated[str | None, Option("--vars", metavar="YAML", help="dbt vars, such as '{rules: published}'.")]
 Config = Annotated[Path | None, Option(metavar="FILE", help="A YAML file of settings. Options win over it.")]

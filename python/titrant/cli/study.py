@@ -5,8 +5,23 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from titrant.cli.options import Config, Encoder, Epochs, Mimic, Out, RunFolder, Seed, Seeds, Vars, study_config
+from titrant.cli.options import (
+    Config,
+    Encoder,
+    Engine,
+    Epochs,
+    Files,
+    Out,
+    Profiles,
+    RunFolder,
+    Schemas,
+    Seed,
+    Seeds,
+    Vars,
+    study_config,
+)
 from titrant.core.choices import Algo, Discount, Target
+from titrant.core.errors import TitrantError
 
 if TYPE_CHECKING:
     from titrant.core.config import StudyConfig
@@ -14,13 +29,16 @@ if TYPE_CHECKING:
 
 
 def run(
-    mimic: Mimic,
     out: Out,
+    mimic: Files = None,
     epochs: Epochs = None,
     encoder: Encoder = None,
     variables: Vars = None,
     seed: Seed = None,
     seeds: Seeds = None,
+    target: Engine = Target.DUCKDB,
+    schemas: Schemas = None,
+    profiles_dir: Profiles = None,
     config: Config = None,
 ) -> None:
     """Run the whole study, skipping the steps already done."""
@@ -28,7 +46,7 @@ def run(
     from titrant.core.run import Run
 
     settings = study_config(config, variables=variables, seed=seed, seeds=seeds, epochs=epochs, encoder=encoder)
-    _build(mimic, out, settings)
+    _build(mimic, out, settings, target, schemas, profiles_dir)
     with Run(out).locked():
         with display.progress("Training"):
             from titrant.study.whole import train_and_evaluate
@@ -43,14 +61,16 @@ def run(
 
 
 def build(
-    mimic: Mimic,
     out: Out,
+    mimic: Files = None,
     variables: Vars = None,
-    target: Annotated[Target, Option(help="The SQL engine.")] = Target.DUCKDB,
+    target: Engine = Target.DUCKDB,
+    schemas: Schemas = None,
+    profiles_dir: Profiles = None,
     config: Config = None,
 ) -> None:
     """Build and test RUN/warehouse.duckdb."""
-    _build(mimic, out, study_config(config, variables=variables))
+    _build(mimic, out, study_config(config, variables=variables), target, schemas, profiles_dir)
 
 
 def train(
@@ -113,14 +133,22 @@ def compare_encoders(
     display.encoders(comparison, path)
 
 
-def _build(mimic: Path, out: Path, settings: "StudyConfig") -> None:
+def _build(
+    mimic: Path | None, out: Path, settings: "StudyConfig", target: Target, schemas: str | None, profiles: Path | None
+) -> None:
     from titrant.cli import display
     from titrant.core.progress import log
     from titrant.core.run import Run
     from titrant.warehouse.build import build
+    from titrant.warehouse.spark import Spark
 
+    spark = Spark(profiles, schemas) if target == Target.SPARK else None
+    if (schemas or profiles) and not spark:
+        raise TitrantError("--schemas and --profiles-dir are for --target spark.")
     with display.progress("Building the warehouse"):
-        outcome = build(mimic, Run(out), settings.vars, lambda step: log.info("Building the warehouse: %s", step))
+        outcome = build(
+            mimic, Run(out), settings.vars, lambda step: log.info("Building the warehouse: %s", step), spark
+        )
     display.say(f"{'Already up to date:' if outcome.skipped else 'Built and tested'} {Run(out).warehouse}")
     for warning in outcome.warnings:
         display.say(f"  Worth a look, in the schema main_plausibility: {warning}")

@@ -22,6 +22,7 @@ class EncoderName(StrEnum):
 
 class Target(StrEnum):
     DUCKDB = "duckdb"
+    SPARK = "spark"
 
 
 class DomainName(StrEnum):

@@ -29,7 +29,7 @@ def versions() -> dict[str, str]:
 def checksums(material: Material) -> dict[str, str]:
     """Return each source file's SHA-256. They are kept in the run, so they outlive the files."""
     try:
-        first = material.rows("select source_file, path from stg_source_files order by source_table")[0]
+        first = material.rows("select source_file, path from stg_source_files where format != 'table' order by 1")[0]
     except (MissingError, IndexError):
         raise MissingError("This run was not built from MIMIC-IV files, so it has no checksums of them.") from None
     built_from, cache = material.build_info.get("staging_fingerprint"), material.run.folder / "cache" / "checksums.json"

@@ -1,6 +1,5 @@
 """A quick look at the source files, through the macros and staging models that a build uses."""
 
-import json
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,7 +16,7 @@ from titrant.warehouse.templates import Templates
 SAMPLED_ROWS = 1000
 # Which patients are wanted is not known from a file's first rows, so all of those rows are held to the same standard.
 _ON_A_SAMPLE = """
-    {% macro read_source(table) %} from ({{ duckdb__read_source(table) }}) limit {{ sampled_rows }} {% endmacro %}
+    {% macro read_source(table) %} from ({{ source_as_text(table) }}) limit {{ sampled_rows }} {% endmacro %}
     {% macro is_among(value, query) %} true {% endmacro %}
     {% macro may_be_among(column, ids) %} true {% endmacro %}
 """
@@ -79,15 +78,9 @@ def _dbt_context(database: duckdb.DuckDBPyConnection, mimic: Path, tables: dict[
     def run_query(sql: str) -> dict[str, Any]:
         result = database.execute(sql)
         names = [column[0] for column in result.description]
-        # dbt hands a list over as JSON.
-        rows = [
-            {
-                name: json.dumps(value) if isinstance(value, list) else value
-                for name, value in zip(names, row, strict=True)
-            }
-            for row in result.fetchall()
-        ]
-        return {"rows": rows, "columns": {name: dict(enumerate(row[name] for row in rows)) for name in names}}
+        rows = [dict(zip(names, row, strict=True)) for row in result.fetchall()]
+        columns = {name: dict(enumerate(row[name] for row in rows)) for name in names}
+        return {"rows": rows, "columns": columns, "column_names": names}
 
     def refuse(message: str) -> NoReturn:
         raise TitrantError(message)
@@ -96,7 +89,6 @@ def _dbt_context(database: duckdb.DuckDBPyConnection, mimic: Path, tables: dict[
         "execute": True,
         "env_var": {"MIMIC_DIR": str(mimic)}.get,
         "exceptions": SimpleNamespace(raise_compiler_error=refuse),
-        "fromjson": json.loads,
         "graph": {
             "sources": {
                 table: {"source_name": "mimic", "name": table, "columns": names} for table, names in tables.items()

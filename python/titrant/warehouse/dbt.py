@@ -11,9 +11,15 @@ from pathlib import Path
 
 from titrant.core.errors import TitrantError
 from titrant.warehouse.project import PROJECT_DIR
+from titrant.warehouse.spark import Spark
 
 # Other kinds of DuckDB error, such as a failed conversion, can quote a value.
 _ERROR_WITHOUT_DATA = re.compile(r"(?:IO|Out of Memory|Binder|Parser|Catalog|TransactionContext|FATAL) Error: .*")
+# So can Spark's. Of those only the class is shown, unless it is about the query's own text.
+_SPARK_ERROR = re.compile(
+    r"\[(?:UNRESOLVED_\w+|PARSE_SYNTAX_ERROR|SCHEMA_NOT_FOUND)[\w.]*\][^\n;]*|\[[A-Z]+(?:_[A-Z]+)+(?:\.[A-Z_]+)?\]"
+)
+_DOING = {"test": "Testing", "copy": "Copying"}
 
 
 @dataclass(frozen=True)
@@ -32,17 +38,27 @@ class NodeResult:
         """As much of an error as cannot quote a patient's value, with a space after it if there is any."""
         if "Compilation Error" in self.message:
             return self.message.splitlines()[1].strip() + " "
-        found = _ERROR_WITHOUT_DATA.search(self.message)
+        found = _ERROR_WITHOUT_DATA.search(self.message) or _SPARK_ERROR.search(self.message)
         return f"{found[0].rstrip('.')}. " if found else ""
 
 
 def run_dbt(
-    arguments: Sequence[str], mimic: Path, database: Path, output: Path, on_progress: Callable[[str], None]
+    arguments: Sequence[str],
+    mimic: Path | None,
+    database: Path,
+    output: Path,
+    on_progress: Callable[[str], None],
+    spark: Spark | None = None,
 ) -> list[NodeResult]:
-    """Run one dbt command on `database`, with target/ and logs/ under `output`. All paths are absolute."""
+    """Run one dbt command on `database`, with target/ and logs/ under `output`. All paths are absolute.
+
+    With `spark` it runs there, and its tables are then copied to `database`.
+    """
+    module, target = ("spark_process", "spark") if spark else ("dbt_process", "duckdb")
+    profiles = spark.profiles.resolve() if spark and spark.profiles else PROJECT_DIR / "profiles"
     command = [
-        *(sys.executable, "-P", "-m", "titrant.warehouse.dbt_process", *arguments),
-        *("--project-dir", str(PROJECT_DIR), "--profiles-dir", str(PROJECT_DIR / "profiles")),
+        *(sys.executable, "-P", "-m", f"titrant.warehouse.{module}", *arguments),
+        *("--project-dir", str(PROJECT_DIR), "--profiles-dir", str(profiles), "--target", target),
         *("--target-path", str(output / "target"), "--log-path", str(output / "logs")),
         *("--log-level", "none", "--log-level-file", "none", "--no-use-colors", "--no-send-anonymous-usage-stats"),
         # Nothing reads the manifest or the parse cache, so no time is spent writing them.
@@ -50,11 +66,12 @@ def run_dbt(
     ]
     # Settings meant for the user's other dbt projects must not steer this one.
     environment = {name: value for name, value in os.environ.items() if not name.startswith("DBT_")} | {
-        "MIMIC_DIR": str(mimic),
+        "MIMIC_DIR": str(mimic or ""),
         # dbt-duckdb parses this as a URL, so it gets the bare name: the run's path may hold a `#`.
         "TITRANT_WAREHOUSE": database.name,
         "TITRANT_GZIP_MODULE": "isal.igzip",
         "PYTHONUTF8": "1",
+        **(spark.environment if spark else {}),
     }
     errors = output / "logs" / "stderr.log"
     errors.parent.mkdir(exist_ok=True)
@@ -69,7 +86,7 @@ def run_dbt(
             for line in process.stdout or ():
                 message = json.loads(line) if line.startswith(b'{"') else {}
                 if "started" in message:
-                    on_progress(f"{'Testing' if 'test' in message['kind'] else 'Building'} {message['started']}")
+                    on_progress(f"{_DOING.get(message['kind'], 'Building')} {message['started']}")
                 elif "nodes" in message:
                     report = message
         except BaseException:
@@ -82,8 +99,10 @@ def run_dbt(
         # After the cause, dbt lists the macros that it passed through.
         cause = report["exception"].partition("> in macro")[0]
         raise TitrantError(f"dbt could not run. {' '.join(cause.split())}")
-    results = [NodeResult(**node) for node in report["nodes"]]
-    # dbt's own log would repeat DuckDB's errors whole, and those can quote the value that failed.
+    return [NodeResult(**node) for node in report["nodes"]]
+
+
+def write_log(results: Sequence[NodeResult], log: Path) -> None:
+    """dbt's own log would repeat the engine's errors whole, and those can quote the value that failed."""
     lines = (f"{result.status:<8}{result.kind} {result.name} {result.cause}".rstrip() + "\n" for result in results)
-    (output / "logs" / "dbt.log").write_text("".join(lines), encoding="utf-8")
-    return results
+    log.write_text("".join(lines), encoding="utf-8")

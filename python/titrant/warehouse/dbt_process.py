@@ -24,13 +24,16 @@ def announce(event: Any) -> None:
         send(started=event.data.node_info.node_name, kind=event.data.node_info.resource_type)
 
 
-def main(arguments: list[str]) -> None:
+def invoke(arguments: list[str]) -> Any:
     threading.Thread(target=exit_with_parent, daemon=True).start()
     # Most of the objects that dbt makes are long-lived, so frequent collection only slows it.
     gc.set_threshold(200_000, 50, 100)
     from dbt.cli.main import dbtRunner
 
-    outcome: Any = dbtRunner(callbacks=[announce]).invoke(arguments)
+    return dbtRunner(callbacks=[announce]).invoke(arguments)
+
+
+def report(outcome: Any) -> None:
     nodes = [
         {
             "name": result.node.name,
@@ -49,4 +52,4 @@ def main(arguments: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    report(invoke(sys.argv[1:]))

@@ -12,7 +12,7 @@ from titrant.warehouse.dbt import NodeResult
 from titrant.warehouse.episode_filter import BAD_FILTER
 
 _ENOUGH_PATIENTS = 10
-_BAD_INPUT = re.compile(r"Bad input: (.*)")
+_BAD_INPUT = re.compile(r"Bad input: (.*?)(?: SQLSTATE: .*)?$", re.MULTILINE)
 _MIXED_LINE_ENDINGS = re.compile(r"state machine reached an invalid state.*?file = ([^\n]*)", re.DOTALL)
 
 

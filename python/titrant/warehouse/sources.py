@@ -2,15 +2,14 @@
 
 import csv
 from pathlib import Path
-from typing import Any
 
 import duckdb
-import jinja2
 
 from titrant.core.errors import TitrantError
 from titrant.core.files import fingerprint
 from titrant.warehouse.origin import LABELLED
 from titrant.warehouse.project import PROJECT_DIR, digest_files, source_columns
+from titrant.warehouse.templates import Templates
 
 # Staging uses only these columns of these seeds. Changing a unit or a feed's carbohydrate is a change of rule.
 _WANTED_KEYS = {
@@ -20,7 +19,13 @@ _WANTED_KEYS = {
     "steroids": "drug",
     "extended/extended_steroids": "drug",
 }
-_STAGING_FILES = ("models/staging/*.sql", "models/staging/*.py", "models/staging/sources.yml", "macros/sources/*")
+_STAGING_FILES = (
+    "models/staging/*.sql",
+    "models/staging/*.py",
+    "models/staging/sources.yml",
+    "macros/sources/*",
+    "macros/engines/*",
+)
 _WARD_KEYS = {"domains/ward_labs": "itemid", "domains/ward_drugs": "name_prefix"}
 _WARD_FILES = ("models/staging/wards/*.sql", "models/staging/wards/sources.yml")
 
@@ -35,13 +40,14 @@ def staging_fingerprint(mimic: Path, insulin_itemid: int, wards: bool = False) -
 
 def source_files(mimic: Path, wards: bool = False) -> list[Path]:
     """Return every copy of every source table under the folder, found by the macro that dbt uses."""
-    macros: Any = jinja2.Template(_read("macros/sources/find_source_files.sql")).module
+    templates = Templates()
     with duckdb.connect() as database:
         return [
             Path(path)
             for table in source_columns(wards)
-            for (paths,) in database.sql(macros.find_source_files(str(mimic), table)).select("paths").fetchall()
-            for path in paths
+            for (path,) in database.sql(templates.call("find_source_files", str(mimic), table))
+            .select("path")
+            .fetchall()
         ]
 
 

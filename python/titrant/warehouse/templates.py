@@ -1,6 +1,7 @@
 """Renders the project's macros and simpler models without dbt, which takes seconds to start."""
 
 from collections.abc import Mapping
+from types import SimpleNamespace
 from typing import Any, NoReturn
 
 import jinja2
@@ -10,13 +11,14 @@ from titrant.warehouse.project import PROJECT_DIR, read_yaml
 
 
 class Templates:
-    """The macros with their default vars. `context` adds what else they need of dbt, and `overrides` replaces some."""
+    """The macros, for DuckDB, with default vars. `context` adds more of dbt's, and `overrides` replaces some."""
 
     def __init__(self, context: Mapping[str, Any] | None = None, overrides: str = "") -> None:
         self._environment = _Environment(extensions=["jinja2.ext.do"], undefined=jinja2.StrictUndefined)
         variables = read_yaml("dbt_project.yml")["vars"]
         self._environment.globals.update(
-            {"var": variables.get, "ref": str, "config": lambda **_: "", "return": _give_back, **(context or {})}
+            {"var": variables.get, "ref": str, "config": lambda **_: "", "return": _give_back}
+            | {"adapter": SimpleNamespace(dispatch=self._on_duckdb), "target": {"type": "duckdb"}, **(context or {})}
         )
         source = "".join(file.read_text("utf-8") for file in PROJECT_DIR.glob("macros/**/*.sql")) + overrides
         self._macros = vars(self._environment.from_string(source).module)
@@ -26,6 +28,9 @@ class Templates:
             return self._macros[macro](*arguments)
         except _ReturnedError as returned:
             return returned.args[0]
+
+    def _on_duckdb(self, macro: str, _package: str) -> Any:
+        return self._macros.get(f"duckdb__{macro}") or self._macros[f"default__{macro}"]
 
     def model(self, name: str) -> str:
         file = next(PROJECT_DIR.glob(f"models/**/{name}.sql"))

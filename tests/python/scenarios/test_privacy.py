@@ -125,5 +125,6 @@ def test_rules_under_which_patients_depend_on_each_other_are_refused(demo_run, t
 
 def test_loading_opacus_leaves_the_users_logging_alone():
     subprocess.run(
-        [sys.executable, "-c", "import logging, titrant.scenarios.privacy; assert not logging.root.handlers"], check=True
+        [sys.executable, "-c", "import logging, titrant.scenarios.privacy; assert not logging.root.handlers"],
+        check=True,
     )

@@ -21,7 +21,7 @@ from titrant.interop.released.reader import read_mapping, read_released
 from titrant.interop.released.settings import import_variables
 from titrant.warehouse.build import replacing_warehouse
 from titrant.warehouse.build_info import read_build_info, write_build_info
-from titrant.warehouse.dbt import run_dbt
+from titrant.warehouse.dbt import run_dbt, write_log
 from titrant.warehouse.failures import describe_failure
 from titrant.warehouse.variables import as_dbt_argument, resolve_variables
 
@@ -97,11 +97,13 @@ def _build_marts(scratch: Path, run: Run, variables: Mapping[str, Any]) -> list[
 
 def _run_models(selected: tuple[str, ...], variables: Mapping[str, Any], scratch: Path, run: Run) -> None:
     arguments = ["build", "--select", *selected, "--indirect-selection", "empty", "--vars", as_dbt_argument(variables)]
-    for result in run_dbt(arguments, scratch.parent, scratch, run.folder.resolve(), log.info):
+    results = run_dbt(arguments, scratch.parent, scratch, run.folder.resolve(), log.info)
+    write_log(results, log_file := run.folder / "logs" / "dbt.log")
+    for result in results:
         # A reporting view that reads the MIMIC-IV tables themselves has no place in this warehouse.
         is_optional = "importing" not in variables and result.name not in (*_LATER_MODELS, *_TESTS)
         if result.status in {"error", "fail"} and not (is_optional and "does not exist" in result.message):
-            raise TitrantError(describe_failure(result, run.folder / "logs" / "dbt.log"))
+            raise TitrantError(describe_failure(result, log_file))
 
 
 def _relations(database: duckdb.DuckDBPyConnection, prefixes: str | tuple[str, ...]) -> list[tuple[str, str]]:
