@@ -142,7 +142,8 @@ def test_catalog_tables_and_other_rules_give_the_same_tables(java, titrant, demo
         statements.append(
             f"create table {file.parent.name}.{table} using parquet location '{tmp_path}/{table}.parquet'"
         )
-    script = "import sys, pyspark.sql as s; [*map(s.SparkSession.builder.enableHiveSupport().getOrCreate().sql, sys.argv[1:])]"
+    script = "import sys, pyspark.sql as s; spark = s.SparkSession.builder.enableHiveSupport().getOrCreate()"
+    script += "\nfor statement in sys.argv[1:]: spark.sql(statement)"
     subprocess.run([sys.executable, "-c", script, *statements], cwd=tmp_path, check=True)
 
     rules = {"rules": "published", "features": "extended", "reward": "magni_per_hour"}
