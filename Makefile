@@ -27,4 +27,4 @@ test: lint
 	OMP_NUM_THREADS=1 NUMBA_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 test-spark: install
-	$(BIN)/pytest -m slow tests/python/spark
+	$(BIN)/pytest -m slow

@@ -20,7 +20,7 @@
     try_cast({{ text }} as timestamp)
 {%- endmacro %}
 
-{# Spark alone would take a bare year for its first day, and a bare time of day for today's. #}
+{# Spark's plain cast would shift a time by its zone, and take a bare year for its first day. #}
 {% macro spark__try_timestamp(text) -%}
-    case when {{ text }} like '%-%-%' then try_cast({{ text }} as timestamp) end
+    case when {{ text }} like '%-%-%' then cast(try_cast({{ text }} as timestamp_ntz) as timestamp) end
 {%- endmacro %}

@@ -14,6 +14,10 @@ from titrant.cli import main
 from titrant.core.run import Run
 from titrant.warehouse.build import build
 
+# Compiling pays only on more rows than a test has.
+QUICK_START = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+INTERPRETED = "-Dspark.sql.codegen.wholeStage=false -Dspark.sql.codegen.factoryMode=NO_CODEGEN"
+
 
 @pytest.fixture(scope="session")
 def demo_dir():
@@ -95,3 +99,11 @@ def small_ready_made(shared_folder):
             ready_made, "FITTING", Fitting(private=False, updates=100, learning_rate=0.08, shape={"width": 32})
         )
         yield
+
+
+@pytest.fixture
+def java(monkeypatch, request):
+    if not shutil.which("java") and not os.environ.get("CI"):
+        pytest.skip("Put Java 17 or later on PATH.")
+    is_slow = request.node.get_closest_marker("slow")
+    monkeypatch.setenv("JAVA_TOOL_OPTIONS", QUICK_START if is_slow else f"{QUICK_START} {INTERPRETED}")

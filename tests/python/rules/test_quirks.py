@@ -6,6 +6,10 @@ import pytest
 
 from hospital import INSULIN, WHOLE_BLOOD_GLUCOSE, Hospital, at
 from rules.reading import Marts
+from same_tables import differences
+from titrant.core.run import Run
+from titrant.warehouse.build import build
+from titrant.warehouse.spark import Spark
 
 FENTANYL, VANCOMYCIN, NEPRO, CREATININE, ALBUMIN = 221744, 225798, 228351, 220615, 227456
 
@@ -307,3 +311,9 @@ older = HOSPITAL.admit_on_insulin(anchor_age=60, anchor_year=at("00:00").year - 
 
 def test_24_age_advances_from_the_anchor_year(marts):
     assert marts.decisions(older, "age_years") == [63, 63]
+
+
+@pytest.mark.slow
+def test_spark_makes_the_same_of_every_quirk(java, shared_run, tmp_path):
+    build(mimic := HOSPITAL.write(tmp_path / "mimic"), on_spark := Run(tmp_path / "run"), spark=Spark())
+    assert differences(shared_run("quirks_run", mimic), on_spark) == []

@@ -155,33 +155,12 @@ def test_catalog_tables_and_other_rules_give_the_same_tables(java, titrant, demo
 
 
 @pytest.mark.slow
-def test_dbt_alone_passes_its_unit_and_data_tests_on_files_as_people_save_them(java, hospital, tmp_path):
-    mimic = shutil.copytree(hospital, tmp_path / "mimic")
-    for file, change in {
-        "hosp/patients": lambda text: "\ufeff" + text.replace("\n", "\r\n") + ",,,,,\r\n",
-        "hosp/admissions": lambda text: "\n" + text.upper().replace("WHITE", '"WHITE,\n""A"""'),
-    }.items():
-        text = gzip.decompress((mimic / f"{file}.csv.gz").read_bytes()).decode()
-        (mimic / f"{file}.csv").write_bytes(change(text).encode())
-        (mimic / f"{file}.csv.gz").unlink()
-    (charts := mimic / "icu/chartevents").mkdir()
-    rows = f"select * replace (subject_id::double as subject_id) from read_csv('{charts}.csv.gz')"
-    for part in range(2):
-        duckdb.execute(f"copy ({rows} where itemid % 2 = {part}) to '{charts}/{part}.parquet'")
-    Path(f"{charts}.csv.gz").unlink()
-
+def test_dbt_alone_passes_its_unit_and_data_tests(java, hospital, tmp_path):
     places = ["--project-dir", PROJECT_DIR, "--profiles-dir", PROJECT_DIR / "profiles"]
     places += ["--target-path", tmp_path / "target", "--log-path", tmp_path / "logs"]
     command = [Path(sys.executable).with_name("dbt"), "build", "--target", "spark", "--vars", "wards: true", *places]
     done = subprocess.run(
-        command, cwd=tmp_path, env=os.environ | {"MIMIC_DIR": str(mimic)}, capture_output=True, text=True
+        command, cwd=tmp_path, env=os.environ | {"MIMIC_DIR": str(hospital)}, capture_output=True, text=True
     )
     assert done.returncode == 0, done.stdout
     assert "PASS int_action_labels::labels_at_the_edges_of_each_class" in done.stdout
-
-    build(hospital, clean := Run(tmp_path / "clean"))
-    with duckdb.connect(clean.warehouse) as database:
-        for mart in ("episodes", "cohort", "data_quality"):
-            on_spark = database.read_parquet(f"{tmp_path}/spark-warehouse/titrant.db/{mart}/*.parquet")
-            database.execute("set TimeZone = 'UTC'")
-            assert len(on_spark) == len(database.table(mart)) == len(on_spark.intersect(database.table(mart)))

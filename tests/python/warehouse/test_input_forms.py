@@ -6,10 +6,12 @@ import re
 from datetime import datetime
 
 import duckdb
+import pytest
 
 from hospital import FINGER_STICK, INSULIN, at
 from titrant.core.run import Run
 from titrant.warehouse.build import build
+from titrant.warehouse.spark import Spark
 
 TIME = rb"(\d{4}-\d\d-\d\d) (\d\d:\d\d:\d\d)"
 FENTANYL = 221744
@@ -51,11 +53,14 @@ def padded_with_empty_rows(text):
     return text + b"," * text.splitlines()[0].count(b",") + b"\n"
 
 
-def test_every_form_gives_the_same_tables(mimic, rewrite, plain_run, tmp_path):
+@pytest.mark.parametrize("spark", [None, pytest.param(Spark(), marks=pytest.mark.slow)], ids=["duckdb", "spark"])
+def test_every_form_gives_the_same_tables(mimic, rewrite, plain_run, tmp_path, spark, request):
+    if spark:
+        request.getfixturevalue("java")
     rewrite("hosp/admissions", as_r_writes)
     rewrite("hosp/patients", padded_with_empty_rows)
     rewrite("hosp/prescriptions", reordered_with_extra_column)
-    rewrite("icu/icustays", lambda text: re.sub(TIME, rb"\1 \2 UTC", text))
+    rewrite("icu/icustays", lambda text: re.sub(TIME, rb"\1 \2 UTC", text).replace(b" UTC", b"+02:00", 5))
     rewrite("icu/inputevents", lambda text: re.sub(TIME, rb"\1T\2.250Z", re.sub(rb"(?<=[,\n])(\d+),", rb"\1.0,", text)))
 
     source = tmp_path / "Zoë's {{ data }} [v3]*?"
@@ -84,7 +89,7 @@ def test_every_form_gives_the_same_tables(mimic, rewrite, plain_run, tmp_path):
         path.chmod(0o555)
 
     run = Run(tmp_path / "Zoë's {{ run }} #[1]*")
-    build(source, run)
+    build(source, run, spark=spark)
 
     expected = staging_tables(plain_run.warehouse)
     assert len(expected) == 10
