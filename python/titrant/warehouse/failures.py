@@ -14,6 +14,7 @@ from titrant.warehouse.episode_filter import BAD_FILTER
 _ENOUGH_PATIENTS = 10
 _BAD_INPUT = re.compile(r"Bad input: (.*?)(?: SQLSTATE: .*)?$", re.MULTILINE)
 _MIXED_LINE_ENDINGS = re.compile(r"state machine reached an invalid state.*?file = ([^\n]*)", re.DOTALL)
+_UNREADABLE_ON_SPARK = re.compile(r"\[FAILED_READ_FILE\b.*? reading file \S*/([^/\s]+)\. ")
 
 
 def why_unreadable(error: str) -> str | None:
@@ -22,6 +23,8 @@ def why_unreadable(error: str) -> str | None:
         return found[1]
     if found := _MIXED_LINE_ENDINGS.search(error):
         return f"{Path(found[1]).name} is not valid CSV. It may mix Windows and Unix line endings."
+    if found := _UNREADABLE_ON_SPARK.search(error):
+        return f"{found[1]} is damaged, cut short or cannot be opened."
     return None
 
 
