@@ -37,7 +37,6 @@ def describe(tasks: list[dict[str, Any]]) -> None:
     print(f"  longest task: {longest['Executor Run Time'] / 1000:.1f} s, ", end="")
     print(f"reading {read['Records Read']:,} rows in {read['Bytes Read'] / 1e6:.1f} MB")
     print(f"  most shuffled to one task: {shuffled(widest):.1f} MB")
-    print(f"  most memory of one task: {max(task['Peak Execution Memory'] for task in tasks) / 1e6:.0f} MB")
 
 
 def main(

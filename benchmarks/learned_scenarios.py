@@ -79,7 +79,7 @@ def shown(value: float | None) -> str:
 
 
 def main(
-    patients: Annotated[int, typer.Option(help="To admit. About 71% end up as training patients.")] = 17_000,
+    patients: Annotated[int, typer.Option(help="To admit. About 70% end up as training patients.")] = 17_000,
     epsilon: Annotated[float | None, typer.Option(help="For each environment with its policy.")] = None,
     environment: Annotated[list[EnvironmentName], typer.Option()] = list(EnvironmentName),  # noqa: B006
     updates: int | None = None,

@@ -6,7 +6,7 @@ with summaries as (
         avg(value) as mean_value,
         min(value) as least_value,
         max(value) as greatest_value,
-        sum(value) as total
+        cast(sum({{ exact('value') }}) as double) as total
     from {{ ref('report_episode_measures') }}
     group by section
 )

@@ -131,7 +131,7 @@ def validated(kind: type[AnySettings], written: Mapping[str, Any], overrides: Ma
     try:
         return kind.model_validate(_merged(written, overrides))
     except ValidationError as error:
-        causes = (f"{'.'.join(map(str, cause['loc']))}: {cause['msg']}" for cause in error.errors())
+        causes = (f"{'.'.join(map(str, cause['loc']))}: {cause['msg']}".removeprefix(": ") for cause in error.errors())
         raise TitrantError("Bad setting. " + "; ".join(causes) + ".") from None
 
 
