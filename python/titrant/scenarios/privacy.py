@@ -52,7 +52,7 @@ class Budget:
         least, most = np.log(_NOISE_RANGE)
         if excess(most) > 0:
             raise TitrantError(f"No amount of noise reaches epsilon {self.epsilon:g} at delta {self.delta:g}.")
-        tolerance = 1e-3
+        tolerance = 1e-6
         log_noise = least if excess(least) < 0 else brentq(excess, least, most, xtol=tolerance) + tolerance
         self.sample_rate, self._noise = sample_rate, float(np.exp(log_noise))
 
