@@ -48,7 +48,7 @@ def fit(
     from titrant.core.config import read_settings
     from titrant.core.run import Run
     from titrant.scenarios import fitting
-    from titrant.scenarios.model import Model, model_file
+    from titrant.scenarios.model import Model, model_file, set_aside
     from titrant.scenarios.source import read_source
 
     given = {"environments": environment, "policies": policy, "epsilon": epsilon, "updates": updates, "seed": seed}
@@ -61,13 +61,15 @@ def fit(
     file = to or model_file(source, domain)
     if file.is_dir():
         raise TitrantError(f"{file} is a folder. Give --to the name of a file.")
-    if file.exists():
-        Model.read(file)  # Only an earlier model may be written over.
+    # Only an earlier model may be written over, and a private one cannot be made again.
+    keeps_earlier = file.exists() and Model.read(file).privacy
     with display.progress("Fitting"):
         records = read_source(source, domain)
         if source.is_dir():
             Run(source).create()
         model = fitting.fit(records, settings)
+    if keeps_earlier:
+        display.say(f"The earlier private model is kept as {set_aside(file)}. Their budgets add up if you share both.")
     model.write(file)
     display.say(f"{model.terms['notice']}\nWrote {file}")
 

@@ -1,7 +1,9 @@
 """The fitted parts of scenarios for one domain, and the terms on which they were fitted."""
 
 import math
+import shutil
 from dataclasses import asdict, dataclass
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +12,7 @@ from torch import nn
 
 from titrant.core.choices import DomainName
 from titrant.core.errors import TitrantError
+from titrant.core.files import replacing
 from titrant.core.run import Run
 from titrant.networks.device import repeatable
 from titrant.scenarios.domain import Domain
@@ -91,3 +94,11 @@ def model_file(source: Path, domain: str | None) -> Path:
     if source.is_file():
         return source.with_suffix(".safetensors")
     return Run(source).scenarios / f"{domain or DomainName.ICU}.safetensors"
+
+
+def set_aside(file: Path) -> Path:
+    """Copy a model to the first free name of icu.1.safetensors, icu.2.safetensors and so on."""
+    kept = next(name for n in count(1) if not (name := file.with_stem(f"{file.stem}.{n}")).exists())
+    with replacing(kept) as scratch:
+        shutil.copy(file, scratch)
+    return kept

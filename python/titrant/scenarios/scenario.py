@@ -78,6 +78,7 @@ class QLearning(Habits):
     """What it wants, if not the scenario's reward."""
     discount_per_minute: float = Field(0.998, gt=0, le=1)
     updates: int = Field(1800, ge=3)
+    """Also how many patients are sampled in each of its three rounds."""
 
 
 class Function(Habits):

@@ -65,7 +65,7 @@ def _from_table(file: Path) -> Source:
     schema = read_settings(Schema, file, {})
     if not (table := file.parent / schema.table).exists():
         raise TitrantError(f"{file} names the table {table}, which is not there.")
-    with duckdb.connect() as database:
+    with duckdb.connect(config={"temp_directory": ""}) as database:  # Or rows could spill into the working folder.
         try:
             rows = database.from_arrow(pyarrow.dataset.dataset(table, format="parquet"))
             return Source(*_records(rows, Domain(**schema.model_dump(exclude={"table"}))))

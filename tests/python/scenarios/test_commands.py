@@ -118,6 +118,7 @@ def test_both_domains_fit_on_the_demo(titrant, shared_run, demo_dir, tmp_path, d
     assert (
         "NOT FOR SHARING" in titrant("scenario", "fit", tmp_path, "--domain", domain, "--no-privacy", "--updates", 4)[1]
     )
+    assert "epsilon 8" in titrant(*sample, "--model", tmp_path / f"scenarios/{domain}.1.safetensors")[1]
     assert "NOT FOR SHARING" in titrant(*sample)[1]
     assert b"NOT FOR SHARING" in pyarrow.parquet.read_schema("s.parquet").metadata[b"titrant_scenario"]
     assert "glucose_mg_dl" in titrant("scenario", "check", tmp_path, "--domain", domain)[1]
