@@ -93,7 +93,8 @@ def sample(
     """Write synthetic patients, and beside them their ground truth."""
     from titrant.cli import display
     from titrant.scenarios import writing
-    from titrant.scenarios.simulation import Simulation, refuse_size
+    from titrant.scenarios.simulation import Simulation
+    from titrant.simulator.files.register import refuse_size
 
     dynamics, habits = {"kind": environment, "latent_size": latent_size}, {"inverse_temperature": inverse_temperature}
     scenario = _scenario(config, domain, model, seed, dynamics, habits | {"kind": policy})

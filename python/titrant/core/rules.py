@@ -97,3 +97,14 @@ def carried_out(
     action = np.where(rate >= possible_from[action], action, MAINTAIN)
     changed = np.clip(np.round(rate + doses[action], 6), *limits)
     return action, np.where(action >= FIRST_CHANGE, changed, rate * (action != STOP))
+
+
+def action_kinds(doses: np.ndarray) -> dict[str, np.ndarray]:
+    """Flag the actions of each kind, given the change of rate that each stands for."""
+    stops = np.arange(len(doses)) == STOP
+    return {
+        "maintain": (doses == 0) & ~stops,
+        "stop": stops,
+        "decrease": (doses < 0) & ~stops,
+        "increase": (doses > 0) & ~stops,
+    }

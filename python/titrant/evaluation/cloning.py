@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from titrant.core.rules import ACTION_COUNT, FIRST_CHANGE, MAINTAIN, STOP
+from titrant.core.rules import FIRST_CHANGE, action_kinds
 from titrant.tensors.dataset import Dataset
 
 
@@ -12,8 +12,8 @@ def cloning_metrics(dataset: Dataset, probabilities: np.ndarray | None, rows: np
     """Return each kind of action's AUROC, and the error of the likeliest dose where the rate was changed."""
     from sklearn.metrics import roc_auc_score  # Takes a second to load, and training has no use for it.
 
-    doses, actions = dataset.rules.doses, np.arange(ACTION_COUNT)
-    kinds = {"maintain": actions == MAINTAIN, "stop": actions == STOP, "decrease": doses < 0, "increase": doses > 0}
+    doses = dataset.rules.doses
+    kinds = action_kinds(doses)
     if probabilities is None:
         return {"auroc": dict.fromkeys(kinds), "dose_mae": None}
     action, probabilities = dataset.decisions["action_id"][rows], probabilities[rows]

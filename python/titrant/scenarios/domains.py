@@ -1,18 +1,16 @@
 """The two domains that the warehouse holds, described by its seeds."""
 
-import csv
-
 from titrant.core.errors import TitrantError
 from titrant.core.rules import FIRST_CHANGE, Rules
 from titrant.scenarios.domain import Domain, Dosing, Variable
-from titrant.warehouse.project import PROJECT_DIR
+from titrant.warehouse.project import read_seed
 from titrant.warehouse.rules import default_rules, seed_rows
 
 
 def built_in(name: str, rules: Rules | None = None) -> Domain:
     """`rules` are those of a warehouse whose vars may have changed the actions."""
-    with (PROJECT_DIR / "seeds" / "domains" / "domain_variables.csv").open(encoding="utf-8", newline="") as file:
-        rows = sorted((row for row in csv.DictReader(file) if row["domain"] == name), key=lambda r: int(r["position"]))
+    rows = [row for row in read_seed("domains/domain_variables") if row["domain"] == name]
+    rows.sort(key=lambda row: int(row["position"]))
     if not rows:
         raise TitrantError(f"There is no domain {name!r}. Choose icu or wards.")
     static, observed, gap = (

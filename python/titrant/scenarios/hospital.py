@@ -72,7 +72,7 @@ def _check(records: Records) -> None:
     for name, variable in icu.variables.items():
         if variable.required and not np.isfinite(records[name]).all():
             raise TitrantError(f"To be written as a hospital, records must have {name} at every step.")
-    gaps, slot = records.minutes_to_next[~_is_last(records)], default_rules().number("check_slot_minutes")
+    gaps, slot = records.minutes_to_next[~records.is_last], default_rules().number("check_slot_minutes")
     if not ((gaps > 0) & (gaps % slot == 0)).all():
         raise TitrantError(f"To be written as a hospital, steps must be a multiple of {slot:g} minutes apart.")
 
@@ -104,7 +104,7 @@ def _cohort(records: Records, minute: np.ndarray, group: int, first_patient: int
         weight_kg=static["weight_kg"],
         diagnoses={TYPE_2_DIABETES_CODES: static["has_diabetes"] > 0.5},
         is_medical_emergency=nobody,
-        end_minute=minute[_is_last(records)] + _MARGIN_MINUTES,
+        end_minute=minute[records.is_last] + _MARGIN_MINUTES,
         died=nobody,
         dies_later=nobody,
     )
@@ -125,7 +125,7 @@ def _observation_entries(records: Records, minute: np.ndarray) -> Iterator[Entri
 def _insulin_entries(records: Records, minute: np.ndarray) -> Entries:
     """Chart an action inside its step's window, and any other change of rate between two windows."""
     before, after = (int(default_rules().number(f"window_minutes_{side}")) for side in ("before", "after"))
-    is_first, is_last, rate = records.step == 0, _is_last(records), _tidied(records[_RATE])
+    is_first, is_last, rate = records.step == 0, records.is_last, _tidied(records[_RATE])
     _, observations = records.domain.carried_out(records.observations, records.action)
     answer = _tidied(observations[:, list(records.domain.observed).index(_RATE)])
     next_rate = np.where(is_last, answer, np.roll(rate, -1))
@@ -146,10 +146,6 @@ def _insulin_entries(records: Records, minute: np.ndarray) -> Entries:
             Entries.of(INSULIN, records.stay, between, next_rate).where(next_rate != answer),
         ]
     )
-
-
-def _is_last(records: Records) -> np.ndarray:
-    return records.step == records.length[records.stay] - 1
 
 
 def _before(records: Records, values: np.ndarray) -> np.ndarray:

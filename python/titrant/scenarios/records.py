@@ -42,6 +42,11 @@ class Records:
         return np.arange(len(self.action)) - self.start[self.stay]
 
     @cached_property
+    def is_last(self) -> np.ndarray:
+        """Per step: whether it ends its stay."""
+        return self.step == self.length[self.stay] - 1
+
+    @cached_property
     def minute(self) -> np.ndarray:
         """Per step: the time since its stay's first."""
         gaps = np.nan_to_num(self.minutes_to_next)

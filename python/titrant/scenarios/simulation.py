@@ -23,8 +23,8 @@ from titrant.scenarios.rewards import rewards
 from titrant.scenarios.sample import Sample
 from titrant.scenarios.sampling import treat
 from titrant.scenarios.scenario import QLearning, Scenario
+from titrant.simulator.files.register import refuse_size
 
-MOST_PATIENTS = 10_000_000
 # A batch lasts until its longest stay ends, so large ones are faster. Its histories must still fit in memory.
 _PATIENTS_AT_ONCE, _VALUES_AT_ONCE = 16_384, 60_000_000
 
@@ -69,11 +69,6 @@ class Simulation:
                 {"rationality": 1 - len(set(member["ignores"])) / count} | member for member in self.policy.describe()
             ],
         }
-
-
-def refuse_size(patients: int) -> None:
-    if not 1 <= patients <= MOST_PATIENTS:
-        raise TitrantError(f"The number of patients must be from 1 to {MOST_PATIENTS:,}.")
 
 
 def _stored_model(scenario: Scenario) -> Model | None:

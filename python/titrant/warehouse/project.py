@@ -1,5 +1,6 @@
 """Where the dbt project is, and digests of its files."""
 
+import csv
 import hashlib
 from collections.abc import Iterable
 from pathlib import Path
@@ -15,6 +16,11 @@ PROJECT_DIR = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).resolve().pare
 
 def read_yaml(project_file: str) -> Any:
     return yaml.safe_load((PROJECT_DIR / project_file).read_bytes())
+
+
+def read_seed(seed: str) -> list[dict[str, str]]:
+    with (PROJECT_DIR / "seeds" / f"{seed}.csv").open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
 
 
 def source_columns(wards: bool = False) -> dict[str, list[str]]:

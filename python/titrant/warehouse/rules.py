@@ -1,13 +1,12 @@
 """Reads the rule tables from a warehouse or, for the simulator, runs their SQL without one."""
 
-import csv
 from functools import cache
 from typing import Any
 
 import duckdb
 
 from titrant.core.rules import Rules
-from titrant.warehouse.project import PROJECT_DIR
+from titrant.warehouse.project import PROJECT_DIR, read_seed
 from titrant.warehouse.templates import Templates
 
 _STANDALONE_MODELS = (
@@ -57,5 +56,4 @@ def default_rules() -> Rules:
 @cache
 def seed_rows(seed: str, key: str) -> dict[str, dict[str, str]]:
     """Return a seed's rows, as text, by one of its columns."""
-    with (PROJECT_DIR / "seeds" / f"{seed}.csv").open(encoding="utf-8", newline="") as file:
-        return {row[key]: row for row in csv.DictReader(file)}
+    return {row[key]: row for row in read_seed(seed)}

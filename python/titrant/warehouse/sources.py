@@ -1,6 +1,5 @@
 """What a build reads, described without opening a table, so that a later build can tell whether it has changed."""
 
-import csv
 from pathlib import Path
 
 import duckdb
@@ -8,7 +7,7 @@ import duckdb
 from titrant.core.errors import TitrantError
 from titrant.core.files import fingerprint
 from titrant.warehouse.origin import LABELLED
-from titrant.warehouse.project import PROJECT_DIR, digest_files, source_columns
+from titrant.warehouse.project import digest_files, read_seed, source_columns
 from titrant.warehouse.templates import Templates
 
 # Staging uses only these columns of these seeds. Changing a unit or a feed's carbohydrate is a change of rule.
@@ -68,8 +67,4 @@ def origin_label(mimic: Path) -> dict[str, str]:
 
 
 def _seed_keys(seed: str, column: str) -> list[str]:
-    return sorted({row[column] for row in csv.DictReader(_read(f"seeds/{seed}.csv").splitlines())})
-
-
-def _read(project_file: str) -> str:
-    return (PROJECT_DIR / project_file).read_text(encoding="utf-8-sig")
+    return sorted({row[column] for row in read_seed(seed)})

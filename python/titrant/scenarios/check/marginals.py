@@ -43,7 +43,7 @@ def action_shares(real: Records, synthetic: Records) -> dict[str, Any]:
 
 def _columns(records: Records) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
     """Yield each name, its values and whose they are. A static variable counts once a stay."""
-    patient, has_next = step_patient(records), records.step < records.length[records.stay] - 1
+    patient, has_next = step_patient(records), ~records.is_last
     for name, values in zip(records.domain.static, records.static.T, strict=True):
         yield name, levelled(values), records.patient
     for name in records.domain.observed:

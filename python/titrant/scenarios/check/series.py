@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from titrant.core.rules import STOP
+from titrant.core import rules
 from titrant.scenarios.domain import GLUCOSE, Domain, Variable
 from titrant.scenarios.records import Records
 
@@ -48,15 +48,7 @@ def stay_mean(records: Records, values: np.ndarray) -> np.ndarray:
 
 def action_kinds(domain: Domain) -> dict[str, np.ndarray]:
     """Flag the actions of each kind. A domain without dosing has no kinds."""
-    if not domain.dosing:
-        return {}
-    changes = np.array(domain.dosing.changes)
-    stops = np.arange(len(changes)) == STOP
-    others = {"maintain": changes == 0, "decrease": changes < 0, "increase": changes > 0}
-    return {
-        kind: stops if kind == "stop" else others[kind] & ~stops
-        for kind in ("maintain", "stop", "decrease", "increase")
-    }
+    return rules.action_kinds(np.array(domain.dosing.changes)) if domain.dosing else {}
 
 
 def at_most(count: int, of: np.ndarray, random: np.random.Generator) -> np.ndarray:

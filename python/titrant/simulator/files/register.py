@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from titrant.core.errors import TitrantError
 from titrant.simulator.clock import SLOT_MINUTES
 from titrant.simulator.files.layout import Rows
 
@@ -87,3 +88,8 @@ class Register:
     def serial_numbers(self, count: int) -> np.ndarray:
         """Return order numbers that no other group of patients has."""
         return self.cohort.group * 10**9 + np.arange(count)
+
+
+def refuse_size(patients: int) -> None:
+    if not 1 <= patients <= MOST_PATIENTS:
+        raise TitrantError(f"The number of patients must be from 1 to {MOST_PATIENTS:,}.")

@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 import pyarrow
 
-from titrant.core.errors import TitrantError
 from titrant.core.progress import log
 from titrant.core.rules import ACTION_COUNT
 from titrant.simulator.clock import SLOT_MINUTES
@@ -17,7 +16,7 @@ from titrant.simulator.files.folder import write_folder
 from titrant.simulator.files.hosp import TYPE_2_DIABETES_CODES, hospital_tables
 from titrant.simulator.files.icu import icu_tables
 from titrant.simulator.files.layout import Rows
-from titrant.simulator.files.register import MOST_PATIENTS, Cohort, Register
+from titrant.simulator.files.register import Cohort, Register, refuse_size
 from titrant.simulator.files.wards import ward_tables
 from titrant.simulator.rollout import treat
 from titrant.simulator.stays import INSULIN_DEFICIENT, PATIENTS_AT_ONCE, TYPE_2, Stays, Stream, stay_groups
@@ -40,8 +39,7 @@ _TRUTH = pyarrow.schema(
 
 def write_hospital(folder: Path, patients: int, config: SimulatorConfig) -> None:
     """Write the nurse's records of simulated patients, and beside them the simulator's own log of every check."""
-    if not 1 <= patients <= MOST_PATIENTS:
-        raise TitrantError(f"The number of patients must be from 1 to {MOST_PATIENTS:,}.")
+    refuse_size(patients)
     label = {"simulated": True, "patients": patients, "config": config.model_dump(mode="json")}
     tables = chain.from_iterable(map(_tables, stay_groups(config, patients)))
     write_folder(folder, "simulated", label, tables, {TRUTH_FILE: _TRUTH})
