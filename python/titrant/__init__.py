@@ -9,7 +9,7 @@ from typing import Any
 import gymnasium
 
 _NAMES = {
-    "api": ("Study", "build", "evaluate", "load", "load_model", "open", "simulate"),
+    "api": ("Study", "build", "compare", "evaluate", "load", "load_model", "open", "recommend", "simulate"),
     "algorithms.algorithm": ("Algorithm", "Batch", "Choices"),
     "algorithms.models": ("Model",),
     "core.errors": ("TitrantError",),
@@ -20,6 +20,7 @@ _NAMES = {
     "networks.encoder": ("Encoder", "EventEncoder"),
     "networks.heads": ("only_possible",),
     "policies.bedside": ("Bedside",),
+    "policies.table_file": ("read_table",),
     "simulator.rollout": ("rollout",),
     "tensors.states": ("States",),
 }

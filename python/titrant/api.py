@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,8 +18,11 @@ from titrant.tensors.states import Policy
 if TYPE_CHECKING:
     import pyarrow
 
-    from titrant.algorithms.models import Model
     from titrant.evaluation.results import Results
+    from titrant.policies.table import DosingTable
+    from titrant.policies.trained import Trained
+    from titrant.study.comparison import Comparison
+    from titrant.study.sweep import Sweep
     from titrant.study.train import Trainer
     from titrant.warehouse.spark import Spark
 
@@ -69,7 +73,7 @@ class Study:
             self._dataset = {version: export.load(self._run)}
         return self._dataset[version]
 
-    def train(self, algo: Any, *, name: str | None = None, discount: str = Discount.SMDP, **settings: Any) -> "Model":
+    def train(self, algo: Any, *, name: str | None = None, discount: str = Discount.SMDP, **settings: Any) -> "Trained":
         """Train a model, or find it trained. `algo` is a name, an `Algorithm` or its class, or `module:Class`.
 
         Keywords are any settings by their own names, such as `epochs`, `encoder`, `seeds` or `cql_alpha`.
@@ -85,24 +89,58 @@ class Study:
         """The folder of each model that was trained on this run's data, by name."""
         from titrant.study.names import named_models
 
-        return {name: seeds[0].folder for name, seeds in named_models(self._run, self.dataset.digest).items()}
+        return {
+            name: seeds[0].folder
+            for name, seeds in named_models(self._run, export.describe(self._run)["digest"]).items()
+        }
 
-    def model(self, name: str) -> "Model":
+    def model(self, name: str) -> "Trained":
         """Return one of `models`."""
-        from titrant.algorithms.models import Model
+        from titrant.study.names import read_policy
 
         if name not in (models := self.models):
             raise TitrantError(f"This run has no trained model named {name}. It has {', '.join(models) or 'none'}.")
-        return Model.read_policy(models[name])
+        return read_policy(models[name])
 
     def add_policy(self, name: str, policy: Policy | Folder, *, replace: bool = False) -> None:
-        """Let a function of states, or another run's model or its folder, join this run's results."""
+        """Let a function of states, a dosing table's file, or another run's model or its folder join the results."""
         from titrant.study.candidates import add_policy
 
-        policy = policy if callable(policy) or not isinstance(policy, str | os.PathLike) else load_model(policy)
+        policy = _as_policy(policy)
         with self._run.locked():
             add_policy(self._trainer({}), name, policy, replace=replace)
         self._added[name] = policy
+
+    def sweep(self, config: Given) -> "Sweep":
+        """Train each combination of the settings under `sweep`. The best on validation patients joins the run."""
+        from titrant.study.sweep import SweepConfig, sweep
+
+        given = read_settings(SweepConfig, config, {}).model_dump(exclude_unset=True)
+        settings = read_settings(
+            SweepConfig, self.config.model_dump(exclude={"seeds"} if self.config.seeds == 1 else None), given
+        )
+        self.dataset.rules.refuse_other_vars(settings.vars)
+        with self._run.locked():
+            return sweep(self._run, self.dataset, settings)
+
+    def distill(
+        self, policy: Policy | Folder, to: Folder | None = None, *, name: str | None = None, force: bool = False
+    ) -> "DosingTable":
+        """Fit a dosing table to a policy and add it to the run. With `to`, evaluate it and write it there."""
+        from titrant.report.dosing_page import guard_table, write_table
+        from titrant.study.distill import distill
+        from titrant.study.names import check_name
+
+        if path := Path(to).expanduser() if to else None:
+            guard_table(path, force=force)
+        imitated, policy = self._named(policy)
+        check_name(name := name or f"{imitated[:44]}-table")
+        with self._run.locked():
+            table = replace(distill(self._trainer({}), policy), name=name, imitates=imitated)
+            self.add_policy(name, table, replace=force)
+            if path:
+                write_table(path, table, self.evaluate())
+        return table
 
     def evaluate(self, estimators: Any = (), **settings: Any) -> "Results":
         """Estimate the value and outcomes of every model, added policy and baseline, and write results.json.
@@ -128,11 +166,21 @@ class Study:
 
         return write_report(self._run, read_settings(type(self.config.report), self.config.report, settings), seed)
 
-    def explain(self, decision_id: int) -> str:
+    def explain(self, decision_id: int, policy: str | None = None) -> str:
         """Return the source rows and rules behind one decision, and what each policy would do. This is patient data."""
         from titrant.audit.explain import explain
 
-        return explain(self._run, int(decision_id))
+        return explain(self._run, int(decision_id), policy)
+
+    def _named(self, policy: Policy | Folder) -> tuple[str, Policy]:
+        """A name of this run goes before a path."""
+        from titrant.study.names import added_names, policy_named
+
+        if isinstance(policy, str) and (policy in (*self.models, *added_names(self._run)) or not Path(policy).exists()):
+            return policy, self._added.get(policy) or policy_named(
+                self._run, export.describe(self._run)["digest"], policy
+            )
+        return _name_of(found := _as_policy(policy)), found
 
     def _trainer(self, settings: Mapping[str, Any]) -> "Trainer":
         from titrant.study.train import Trainer
@@ -183,19 +231,61 @@ def load(run: Folder) -> Dataset:
     return Study(run).dataset
 
 
-def load_model(folder: Folder) -> "Model":
+def load_model(folder: Folder) -> "Trained":
     """Return the model in a folder of RUN/models. RUN/models/NAME finds a model by its name."""
-    from titrant.algorithms.models import WEIGHTS_FILE, Model
+    from titrant.policies.trained import WEIGHTS_FILE
+    from titrant.study.names import read_policy
 
     if (path := Path(folder).expanduser()).parent.name == "models" and not path.exists():
         return Study(path.parents[1]).model(path.name)
     if not (path / WEIGHTS_FILE).exists():
         raise TitrantError(f"{path} is not a model's folder. Those are in RUN/models.")
-    return Model.read_policy(path)
+    return read_policy(path)
 
 
-def evaluate(run: Folder, policy: Policy, config: Given = None, **settings: Any) -> dict[str, Any]:
+def evaluate(run: Folder, policy: Policy | Folder, config: Given = None, **settings: Any) -> dict[str, Any]:
     """Value one policy without adding it to the run. Return its entry by each estimator, `outcomes` and `safety`."""
     from titrant.study.evaluate import evaluate_one
 
-    return evaluate_one(Study(run, config)._trainer(settings), policy)
+    return evaluate_one(Study(run, config)._trainer(settings), _as_policy(policy))
+
+
+def compare(*runs: Folder) -> "Comparison":
+    """Set evaluated runs side by side, with the settings that differ."""
+    from titrant.study.comparison import compare
+
+    return compare([Run(Path(each).expanduser()) for each in runs])
+
+
+def recommend(
+    policy: Policy | Folder,
+    chart: Folder,
+    run: Folder | None = None,
+    *,
+    age_years: float | None = None,
+    is_female: bool | None = None,
+    weight_kg: float | None = None,
+) -> str:
+    """Say what a policy would do at the last row of a typed-in chart, and why. Not for patient care.
+
+    `run` gives the records to compare with. A model's own run is the default, and with one `policy` may be a name.
+    """
+    from titrant.audit.recommend import recommend
+
+    name, found = Study(run)._named(policy) if run else (_name_of(found := _as_policy(policy)), found)
+    person = {"age_years": age_years, "is_female": is_female, "weight_kg": weight_kg}
+    return recommend(name, found, Path(chart).expanduser(), Run(Path(run).expanduser()) if run else None, person)
+
+
+def _name_of(policy: Policy) -> str:
+    return str(getattr(policy, "name", getattr(policy, "__name__", "policy"))).strip("<>")
+
+
+def _as_policy(given: Policy | Folder) -> Policy:
+    """A file is a dosing table, and any other path a model's."""
+    from titrant.policies.table_file import read_table
+
+    if not isinstance(given, str | os.PathLike):
+        return given
+    path = Path(given).expanduser()
+    return read_table(path) if path.is_file() or path.suffix.lower() == ".csv" else load_model(path)

@@ -67,3 +67,19 @@ def random_dataset(seed=0, patients=20, events_per_patient=150, **settings):
     }
     events = random_events(random, rules, patients, events_per_patient)
     return Dataset(decisions, events, rules, fingerprint(seed, patients, events_per_patient, settings), None)
+
+
+def bedside(glucose, trend, rate, last_running_rate=0):
+    """States of checks that came an hour after the one before."""
+    glucose, trend, rate, last = (
+        np.atleast_1d(part).astype(float) for part in (glucose, trend, rate, last_running_rate)
+    )
+    return replace(
+        random_dataset(patients=1).states,
+        glucose_mg_dl=glucose,
+        previous_glucose_mg_dl=glucose - trend,
+        minutes_since_previous=np.full(len(rate), 60),
+        rate=rate,
+        is_first=np.zeros(len(rate), bool),
+        last_running_rate=np.where(rate > 0, rate, last),
+    )

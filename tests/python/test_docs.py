@@ -3,6 +3,7 @@
 import hashlib
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import threading
@@ -19,6 +20,7 @@ from titrant.scenarios import Scenario, Simulation
 from titrant.scenarios.source import Schema
 from titrant.simulator.config import SimulatorConfig
 from titrant.simulator.files.writer import write_hospital
+from titrant.study.sweep import SweepConfig
 from titrant.warehouse.project import PROJECT_DIR
 from titrant.warehouse.variables import resolve_variables
 
@@ -27,7 +29,7 @@ QUICK_STUDY = {"training": {"epochs": 1, "hidden": 8}, "evaluation": {"resamples
 QUICKLY = ["--config", "quick-study.yml"]
 # What makes each command small. Of an option given twice, the later counts.
 SMALLER = {
-    **dict.fromkeys(("run", "train", "evaluate"), QUICKLY),
+    **dict.fromkeys(("run", "train", "evaluate", "distill"), QUICKLY),
     "compare-encoders": [*QUICKLY, "--seeds", "1"],
     "simulate": ["--patients", "30"],
     "fit": ["--updates", "4"],
@@ -49,9 +51,21 @@ def desk(tmp_path_factory):
     """A folder with MIMIC-IV files in DIR, and the address at which a local server offers them as the demo."""
     folder = tmp_path_factory.mktemp("desk")
     write_hospital(folder / "DIR", 40, SimulatorConfig())
-    calibration = {"datasets": 1, "repeats": 0, "patients": 30, "truth_patients": 100, "study": QUICK_STUDY}
+    calibration = {
+        "datasets": 1,
+        "repeats": 0,
+        "without_room": 0,
+        "patients": 30,
+        "truth_patients": 100,
+        "study": QUICK_STUDY,
+    }
     (folder / "quick-study.yml").write_text(yaml.safe_dump(QUICK_STUDY))
     (folder / "quick-calibration.yml").write_text(yaml.safe_dump(calibration))
+    # The files that the docs ask the reader to type.
+    (folder / "examples").symlink_to(PROJECT_DIR / "examples")
+    sweep = yaml.safe_load(blocks(PROJECT_DIR / "docs/recommendation.md", "yaml")[-1][1])
+    (folder / "sweep.yml").write_text(yaml.safe_dump(QUICK_STUDY | sweep | {"seeds": 1}))
+    (folder / "chart.csv").write_text(blocks(PROJECT_DIR / "docs/dosing-tables.md", "text")[-1][1])
     (folder / "DIR/LICENSE.txt").write_text("simulated")
     files = [file for file in (folder / "DIR").rglob("*") if file.is_file()]
     sums = (f"{hashlib.sha256(file.read_bytes()).hexdigest()} {file.relative_to(folder / 'DIR')}\n" for file in files)
@@ -82,7 +96,9 @@ def shell(desk, titrant, monkeypatch, small_ready_made):
             line = re.sub("(DECISION|EPISODE)_ID", lambda name: str(decisions[name[0].lower()][0]), line)
         program, name, *rest = shlex.split(line, comments=True)
         rest += ["--url", url] if name == "fetch-demo" else SMALLER.get(rest[0] if name == "scenario" else name, [])
-        if program == "make":
+        if "OTHER_RUN --seed" in line:  # A second whole study would show nothing new.
+            shutil.copytree("RUN", "OTHER_RUN")
+        elif program == "make":
             # `make test` is what runs this test. Of `make demo`, all but the install is run here.
             recipe = subprocess.check_output(["make", "--dry-run", name], cwd=PROJECT_DIR, text=True).splitlines()
             for step in (step for step in recipe if step.startswith(".venv/bin/titrant")):
@@ -116,10 +132,12 @@ def test_every_example_of_settings_is_valid_and_the_defaults_shown_are_the_defau
             elif page.name == "scenarios.md":
                 settings = yaml.safe_load(text)
                 Schema(**settings) if "table" in settings else Simulation(Scenario(**settings)).sample(2)
+            elif "sweep:" in text:
+                SweepConfig.model_validate(yaml.safe_load(text))
             else:
                 config = StudyConfig.model_validate(yaml.safe_load(text))
                 resolve_variables(config.vars)
-                assert page.name != "training.md" or config == StudyConfig()
+                assert page.name not in ("training.md", "recommendation.md") or config == StudyConfig()
 
 
 def test_every_link_between_pages_leads_somewhere():

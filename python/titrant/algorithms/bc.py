@@ -9,6 +9,7 @@ from titrant.networks.heads import (
     policy_heads,
     policy_probabilities,
 )
+from titrant.policies.trained import CLONING
 
 
 class Cloning(Algorithm):
@@ -17,7 +18,7 @@ class Cloning(Algorithm):
     It minimises the cross-entropy of maintain, stop or change, plus the ordinal loss of a change's dose (equation 1).
     """
 
-    name = "bc"
+    name = CLONING
     imitates = allows_cuda_graphs = True
 
     def heads(self, actions: int) -> dict[str, int]:

@@ -1,4 +1,4 @@
-"""Trained models: a folder in RUN/models holds `weights.safetensors` and `settings.json`."""
+"""Trained networks."""
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
@@ -12,10 +12,8 @@ from pydantic import TypeAdapter
 
 from titrant.algorithms.algorithm import Algorithm, Choices
 from titrant.algorithms.checkpoint import TrainingState, load_weights, weights_of
-from titrant.algorithms.overlap import write_training_patients
-from titrant.core.config import validated
+from titrant.core.config import AnySettings, validated
 from titrant.core.errors import TitrantError
-from titrant.core.files import write_json
 from titrant.core.plugins import MissingCodeError, find
 from titrant.core.rules import Rules
 from titrant.core.users_code import PYTHON, users_code_digest
@@ -23,24 +21,17 @@ from titrant.networks.device import repeatable
 from titrant.networks.encoder import Encoder
 from titrant.networks.heads import Outputs
 from titrant.networks.network import Architecture, Network
+from titrant.policies.trained import ESTIMATORS_NETWORKS, WEIGHTS_FILE, Trained, save_trained
 from titrant.tensors.dataset import Dataset
 from titrant.tensors.states import States, as_probabilities, require_states
-from titrant.tensors.store import read_arrays, write_arrays
-
-WEIGHTS_FILE = "weights.safetensors"
-ESTIMATORS_NETWORKS = "behaviour", "fqe"
-"""The first release kept these among the models."""
+from titrant.tensors.store import read_arrays
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class Model(Trained):
     """A trained network. One from `train` is a policy: call it with states."""
 
-    folder: Path
     network: Network
-    settings: dict[str, Any]
-    rules: Rules
-    """Those of the warehouse that it was trained on."""
 
     @classmethod
     def read(cls, folder: Path, device: torch.device | str = "cpu") -> Self:
@@ -55,7 +46,7 @@ class Model:
             network = Network(TypeAdapter(Architecture).validate_python(description["architecture"]))
         load_weights(network, arrays)
         network = network.to(device).eval().requires_grad_(False)
-        return cls(folder, network, stored, Rules(**description["rules"]))
+        return cls(folder, stored, Rules(**description["rules"]), network)
 
     @classmethod
     def read_policy(cls, folder: Path, device: torch.device | str = "cpu") -> Self:
@@ -63,10 +54,6 @@ class Model:
         model = cls.read(folder, device)
         _ = model.algorithm
         return model
-
-    @property
-    def name(self) -> str:
-        return self.settings.get("name", self.settings["policy"])
 
     def __repr__(self) -> str:
         return f"Model({self.name!r}: {self.settings['algo']} on the encoder {self.network.architecture.encoder})"
@@ -93,7 +80,6 @@ class Model:
         return self.network.infer(self.network.encoder.read(states), np.arange(len(states)))
 
     def __call__(self, states: States) -> np.ndarray:
-        """Return (decisions, actions) probabilities."""
         algorithm, outputs = self.algorithm, self.outputs(states)
         choices = Choices(states, torch.arange(len(states), device=self.network.encoder.device))
         return as_probabilities(algorithm.act(outputs, choices), len(states), self.rules.action_count)
@@ -105,19 +91,11 @@ def acting_code(settings: Mapping[str, Any]) -> str | None:
     return users_code_digest(*plugins, methods=("heads", "act"))
 
 
-def with_settings(kind: type[Algorithm], training: Mapping[str, Any]) -> Algorithm:
+def with_settings(kind: type[AnySettings], training: Mapping[str, Any]) -> AnySettings:
     """Make an algorithm from those of the training settings that are its own."""
     return validated(kind, {name: value for name, value in training.items() if name in kind.model_fields}, {})
 
 
 def save_model(folder: Path, state: TrainingState, dataset: Dataset, settings: dict[str, Any]) -> None:
-    settings = {**settings, **dataset.origin.flags, "kept_epoch": state.best_epoch, "history": state.history}
-    write_training_patients(folder, dataset)
-    # The weights come last and carry the settings too, so a folder with weights is a whole model.
-    write_json(folder / "settings.json", settings)
-    description = {
-        "architecture": asdict(state.best.architecture),
-        "settings": settings,
-        "rules": asdict(dataset.rules),
-    }
-    write_arrays(folder / WEIGHTS_FILE, weights_of(state.best), description)
+    settings = settings | {"kept_epoch": state.best_epoch, "history": state.history}
+    save_trained(folder, dataset, settings, weights_of(state.best), architecture=asdict(state.best.architecture))

@@ -17,7 +17,7 @@ _CLONING_WEIGHT = 0.1
 
 
 class RQL(Algorithm):
-    """Regularised Q-learning, barred from the actions that risk hypoglycaemia.
+    """Regularised Q-learning, which seeks the most reward with no limit on lows.
 
     Q is smooth in the dose. The policy takes the highest Q(s, a) - caution / sqrt(the clinicians' probability of a).
     That is a lower confidence bound, since the error of a value shrinks with the root of how often a was seen.

@@ -5,20 +5,24 @@ from functools import partial
 import numpy as np
 from safetensors import safe_open
 
+from titrant.audit.case import Case
+from titrant.audit.reasons import Reasons, reasons
 from titrant.audit.results import add_views
 from titrant.core.errors import TitrantError
 from titrant.core.rules import Rules
 from titrant.core.run import Run
+from titrant.evaluation.stored import read_results
 from titrant.presentation.render import as_text
 from titrant.presentation.text import text_table
+from titrant.study.names import policy_named
 from titrant.tensors.dataset import Dataset
 from titrant.tensors.events import Events
-from titrant.tensors.export import with_tensors
+from titrant.tensors.export import describe, with_tensors
 from titrant.tensors.store import DECISIONS_FILE, read_arrays
 from titrant.warehouse.reader import Row, open_warehouse
 
 
-def explain(run: Run, decision_id: int) -> str:
+def explain(run: Run, decision_id: int, policy: str | None = None) -> str:
     """Return the account of a decision, or of a check that a rule kept from being one."""
     with open_warehouse(run) as warehouse:
         find = partial(warehouse.find, decision_id=decision_id)
@@ -28,8 +32,30 @@ def explain(run: Run, decision_id: int) -> str:
         warehouse.give(**{name: check.get(name) for name in ("subject_id", "decision_time", "opens_at", "closes_at")})
         seen, caveat = partial(seen_at, run, decision_id), add_views(warehouse, run)
         return as_text(
-            "patients/explain.txt", warehouse=warehouse, check=check, caveat=caveat, seen=seen, listed=_listed
+            "patients/explain.txt",
+            warehouse=warehouse,
+            check=check,
+            caveat=caveat,
+            seen=seen,
+            why=partial(_why, run, decision_id, policy),
+            listed=_listed,
         )
+
+
+def _why(run: Run, decision_id: int, name: str | None) -> tuple[str, Reasons] | None:
+    """Return the reasons of the named policy, or else of the one that the evaluation chose if the run keeps it."""
+    dataset, digest = _patient_of(run := with_tensors(run), decision_id), describe(run)["digest"]
+    try:
+        advice = None if name else read_results(run.results).recommendation
+        policy = policy_named(run, digest, chosen := name or (advice and advice.chosen) or "")
+    except TitrantError:
+        if name:
+            raise
+        return None
+    [row] = np.flatnonzero(dataset.decisions["decision_id"] == decision_id)
+    return chosen, reasons(
+        policy, Case.recorded(dataset, int(row)), dataset.rules, Dataset.read(run.tensors, with_events=False)
+    )
 
 
 def seen_at(run: Run, decision_id: int) -> tuple[list[Row], list[Row]]:

@@ -31,8 +31,10 @@ def write_trajectories(
     guard(path, TRAJECTORIES, force=force)
     dataset, random = load(run), np.random.default_rng(seed)
     chosen = _chosen(dataset, episode_ids, random)
-    if not (models := {name: seeds[0] for name, seeds in named_models(run, dataset.digest).items()}):
-        raise TitrantError("No policy has been trained on this run's data. Train one with `titrant train`.")
+    if not (
+        models := {name: seeds[0] for name, seeds in named_models(run, dataset.digest).items() if not seeds[0].is_rule}
+    ):
+        raise TitrantError("No network has been trained on this run's data. Train one with `titrant train`.")
     name, rows = newest_clone(models.items()) or min(models), _mapped_rows(dataset, chosen, random)
     points = umap_embedding(Model.read(models[name].folder).outputs(dataset.states_at(rows))[HIDDEN].numpy(), seed)
     decisions = {name: dataset.decisions[name][rows] for name in ("episode_id", "glucose_mg_dl", "minute")}

@@ -5,14 +5,18 @@ from typing import Any
 
 from pydantic import Field, field_validator
 
+from titrant import policies
 from titrant.core.config import Settings, StudyConfig
-from titrant.policies import Always, ConstantRate, Controller, Mixture, never_treat, protocol, random_action
-from titrant.simulator.config import SimulatorConfig
+from titrant.policies import ConstantRate, Controller, Feedback, Mixture, Nurse, protocol
+from titrant.simulator.config import Injections, SimulatorConfig
 from titrant.simulator.family import draw_hospital
 from titrant.tensors.states import Policy
 
 MAIN = "main"
+NO_ROOM = "clinicians follow the best policy"
 LEARNED = ("bc", "iql", "cql", "rql")
+TABLE = "table"
+"""The name of the recommended policy's dosing table."""
 
 
 class CalibrationConfig(Settings):
@@ -22,6 +26,8 @@ class CalibrationConfig(Settings):
     """How many hospitals."""
     repeats: int = Field(3, ge=0, le=999)
     """How many of them are logged again under each other condition."""
+    without_room: int = Field(10, ge=0, le=999)
+    """How many of them are logged again with clinicians who follow the feedback rule that was learned there."""
     patients: int = Field(2000, ge=30)
     """In each hospital."""
     truth_patients: int = Field(16_000, ge=100)
@@ -45,9 +51,15 @@ class Condition:
     name: str
     intuition_mg_dl_per_hour: float = 0
     variables: dict[str, Any] = field(default_factory=dict)
+    rule: Feedback | None = None
+    """One that the clinicians follow to the letter."""
 
     def hospital(self, config: CalibrationConfig, seed: int) -> SimulatorConfig:
         usual = config.simulator or draw_hospital(seed)
+        if self.rule:
+            nurse = Nurse(follows=self.rule, boldness=1, boldness_spread=1e-3, inaction=0, slips=0)
+            care = usual.care.model_copy(update={"unlabelled_changes": 0})
+            return usual.model_copy(update={"seed": seed, "nurse": nurse, "care": care, "injections": Injections()})
         intuition = self.intuition_mg_dl_per_hour or usual.nurse.intuition_mg_dl_per_hour
         return usual.model_copy(
             update={"seed": seed, "nurse": usual.nurse.model_copy(update={"intuition_mg_dl_per_hour": intuition})}
@@ -64,12 +76,7 @@ def conditions(config: CalibrationConfig) -> list[Condition]:
     return [Condition(MAIN), *(others if config.repeats else [])]
 
 
-YARDSTICKS: dict[str, Policy] = {
-    "never": never_treat,
-    "random": random_action,
-    "constant": ConstantRate(),
-    "maintain": Always(),
-}
+YARDSTICKS: dict[str, Policy] = {**policies.YARDSTICKS, "constant": ConstantRate()}
 """These ignore glucose. Every other policy of the ladder counts as useful."""
 
 

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from scipy.stats import spearmanr
 
-from titrant.calibration.plan import YARDSTICKS
+from titrant.calibration.plan import TABLE, YARDSTICKS
+from titrant.core.outcomes import TRADE_OFF
 from titrant.evaluation.results import LOGGED, TRIAL, Sensitivity
 
 Entry = dict[str, Any]
@@ -35,6 +36,31 @@ def findings(hospitals: Mapping[int, dict[str, Any]]) -> dict[str, Any]:
         "policies": by_policy(by_estimator.get(TRIAL) or by_estimator["fqe"], outcomes),
         "estimates": values,
         "outcomes": outcomes,
+    }
+
+
+def recommendations(hospitals: list[dict[str, Any]]) -> dict[str, Any]:
+    """Score the recommended policies, and their tables, by the truth."""
+    named = [each for each in hospitals if each["recommended_policy"]]
+
+    def truth(hospital: dict[str, Any], policy: str) -> list[float]:
+        """Return its gain as a share of the controller's, and its lows as shares of the clinicians'."""
+        ours, theirs, controller = (
+            np.array([hospital["truth"][name]["outcomes"][outcome] for outcome in TRADE_OFF])
+            for name in (policy, LOGGED, "controller")
+        )
+        return [(ours - theirs)[0] / (controller - theirs)[0], *(ours[1:] / theirs[1:].clip(1e-9))]
+
+    def scored(shares: list[list[float]]) -> dict[str, float | None]:
+        gain, lows, severe = np.reshape(shares, (-1, 3)).T
+        means = {"gain": gain, "below_70": lows, "below_54": severe, "no_more_lows": lows <= 1}
+        return {name: _over(np.mean, each) for name, each in means.items()}
+
+    return {
+        "hospitals": len(hospitals),
+        "recommended": len(named),
+        "policy": scored([truth(each, each["recommended_policy"]) for each in named]),
+        "table": scored([truth(each, TABLE) for each in named]),
     }
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import typer
 
-from titrant.cli import audit, exchange, inputs, report, scenario, simulate, study
+from titrant.cli import audit, exchange, inputs, policies, report, scenario, simulate, study
 from titrant.core.errors import TitrantError
 
 # Typer's own tracebacks print local variables, which here are patients' rows.
@@ -18,7 +18,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 scenario_app = typer.Typer(help=scenario.HELP, no_args_is_help=True, rich_markup_mode=None)
-modules: tuple[Any, ...] = (study, report, audit, exchange, inputs, simulate, scenario)
+modules: tuple[Any, ...] = (study, policies, report, audit, exchange, inputs, simulate, scenario)
 for module in modules:
     for command in module.COMMANDS:
         (scenario_app if module is scenario else app).command(command.__name__.strip("_").replace("_", "-"))(command)

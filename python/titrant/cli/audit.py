@@ -21,13 +21,17 @@ Picture = Annotated[
 def explain(
     folder: RunFolder,
     decision_id: Annotated[int, Argument(metavar="DECISION_ID", help="From the table `decisions`.")],
+    policy: Annotated[
+        str | None,
+        Option(metavar="NAME", help="Whose reasons to give.  [default: the one chosen on validation patients]"),
+    ] = None,
     config: Config = None,
 ) -> None:
     """Print the source rows and rules behind one decision. This is patient data."""
     # Searching torch's objects for garbage, as it loads and again at exit, is time that the reader waits.
     gc.disable()
     try:
-        print(opened(folder, config).explain(decision_id))
+        print(opened(folder, config).explain(decision_id, policy))
     finally:
         gc.freeze()
         gc.enable()

@@ -49,3 +49,8 @@ def plugin(reference: str | None) -> Any:
     from titrant.core.plugins import from_command_line
 
     return from_command_line(reference) if reference and ":" in reference else reference
+
+
+def policy_from(source: str) -> Any:
+    """A path or a name stays as it is, and `module:function` is loaded."""
+    return source if Path(source).exists() or source.lower().endswith(".csv") else plugin(source)

@@ -26,6 +26,9 @@ def calibrate(
     out: Annotated[Path, Option(metavar="DIR", help="The folder for calibration.json. A rerun there resumes.")],
     datasets: Annotated[int | None, Option(help="How many independent logged datasets.  [default: 20]")] = None,
     repeats: Annotated[int | None, Option(help="How many of them under each other condition.  [default: 3]")] = None,
+    without_room: Annotated[
+        int | None, Option(help="How many of them with clinicians who follow the best policy.  [default: 10]")
+    ] = None,
     patients: Annotated[int | None, Option(help="Patients in each.  [default: 2000]")] = None,
     epochs: Epochs = None,
     seed: Seed = None,
@@ -35,7 +38,7 @@ def calibrate(
     from titrant.calibration.plan import CalibrationConfig
     from titrant.core.config import read_settings
 
-    given = {"datasets": datasets, "repeats": repeats, "patients": patients, "seed": seed}
+    given = {"datasets": datasets, "repeats": repeats, "without_room": without_room, "patients": patients, "seed": seed}
     settings = read_settings(CalibrationConfig, config, given | {"study": {"training": {"epochs": epochs}}})
     with progress("Calibrating"):
         from titrant.calibration.run import calibrate

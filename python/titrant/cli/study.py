@@ -19,6 +19,7 @@ from titrant.cli.options import (
     Vars,
     opened,
     plugin,
+    policy_from,
     study_config,
 )
 from titrant.core.choices import Discount, Target
@@ -49,12 +50,15 @@ def run(
     settings = study_config(config, variables, seed=seed, seeds=seeds, epochs=epochs, encoder=plugin(encoder))
     guard(Run(out).results, RESULTS)
     guard(Run(out).report, REPORT)
+    from titrant.study.feedback_search import ALONG_THE_TRADE_OFF
     from titrant.study.train import refuse_unknown_settings
 
     refuse_unknown_settings(Run(out), settings.training)
     study = _build(mimic, out, settings, target, schemas, profiles_dir)
     with Run(out).locked(), progress("Training"):
         models = [study.train(algo, discount=discount) for algo, discount in _WHOLE_STUDY]
+        if study.dataset.decisions["is_evaluation_start"][study.dataset.rows("train")].any():
+            models += map(study.train, ALONG_THE_TRADE_OFF)
         print(f"\n{study.evaluate()}\nWrote {Run(out).results}")
         if renamed := [model.name for model in models if model.name != model.settings["policy"]]:
             print(
@@ -79,7 +83,7 @@ def build(
 def train(
     folder: RunFolder,
     algo: Annotated[
-        str, Option(metavar="NAME", help="bc, iql, cql or rql; or your own, as module:Class or file.py:Class.")
+        str, Option(metavar="NAME", help="feedback, bc, iql, cql or rql; or yours, as module:Class or file.py:Class.")
     ],
     name: Annotated[str | None, Option(help="What results call the model.  [default: such as cql-smdp]")] = None,
     discount: Annotated[Discount, Option(help="Discount by decision (mdp) or by minute (smdp).")] = Discount.SMDP,
@@ -93,18 +97,15 @@ def train(
     study = opened(folder, config, seed=seed, seeds=seeds, epochs=epochs, encoder=plugin(encoder))
     with progress("Training"):
         model = study.train(plugin(algo), name=name, discount=discount)
-    print(
-        "{name} is in {folder}: kept epoch {kept_epoch} ({epoch_chosen_by})".format(
-            folder=model.folder, **model.settings
-        )
-    )
+    outcome = "{rule}" if "rule" in model.settings else "kept epoch {kept_epoch} ({epoch_chosen_by})"
+    print(f"{model.name} is in {model.folder}: {outcome.format(**model.settings)}")
 
 
 def evaluate(
     folder: RunFolder,
     policy: Annotated[
         list[str] | None,
-        Option(metavar="NAME=POLICY", help="Add a model's folder, or module:function, to the run. Repeat for more."),
+        Option(metavar="NAME=POLICY", help="Add a dosing table, a model's folder or module:function. Repeat for more."),
     ] = None,
     force: Annotated[bool, Option("--force", help="Let --policy replace an added policy of that name.")] = False,
     estimator: Annotated[
@@ -124,8 +125,8 @@ def evaluate(
     with progress("Evaluating"):
         for name, _, source in (each.partition("=") for each in policy or ()):
             if not source:
-                raise TitrantError("Give --policy as NAME=MODEL_FOLDER or NAME=module:function.")
-            study.add_policy(name, source if Path(source).exists() else plugin(source), replace=force)
+                raise TitrantError("Give --policy as NAME=TABLE.csv, NAME=MODEL_FOLDER or NAME=module:function.")
+            study.add_policy(name, policy_from(source), replace=force)
         results = study.evaluate([plugin(each) for each in estimator or ()])
     print(f"{results}\nWrote {Run(folder).results}")
 

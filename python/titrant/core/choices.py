@@ -44,3 +44,8 @@ class Format(StrEnum):
     INSULIN4RL = "insulin4rl"
     MEDS = "meds"
     D3RLPY = "d3rlpy"
+
+
+class Sex(StrEnum):
+    FEMALE = "female"
+    MALE = "male"

@@ -108,6 +108,15 @@ class Evaluation(Settings):
         return patients
 
 
+class Choice(Settings):
+    """What a policy needs to be recommended, or to win a sweep."""
+
+    most_lows: float = Field(0.75, gt=0)
+    """The limit on its time below 70 and below 54 mg/dL in validation patients, as a share of the clinicians'."""
+    least_gain: float = Field(0.01, ge=0, le=1)
+    """Its gain in time in range must be clear of this share of all time."""
+
+
 class Report(Settings):
     """How results are shown."""
 
@@ -128,11 +137,17 @@ class StudyConfig(Settings):
     training: Training = Training()
     discounts: Discounts = Discounts()
     evaluation: Evaluation = Evaluation()
+    choice: Choice = Choice()
     report: Report = Report()
 
     def changed(self, **settings: Any) -> "StudyConfig":
         """Return a copy with these settings, each by its own name. A value of None changes nothing."""
-        sections: dict[str, type[Settings]] = {"discounts": Discounts, "evaluation": Evaluation, "report": Report}
+        sections: dict[str, type[Settings]] = {
+            "discounts": Discounts,
+            "evaluation": Evaluation,
+            "choice": Choice,
+            "report": Report,
+        }
         nested: dict[str, Any] = {}
         for name, value in settings.items():
             if name in StudyConfig.model_fields:
@@ -191,6 +206,14 @@ def parse_mapping(text: str | bytes, origin: str) -> dict[str, Any]:
     if not isinstance(content, dict | None):
         raise TitrantError(f"{origin} must hold `name: value` pairs, with a space after each colon.")
     return content or {}
+
+
+def flattened(settings: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """Return nested settings by their dotted names."""
+    flat: dict[str, Any] = {}
+    for name, value in settings.items():
+        flat |= flattened(value, f"{prefix}{name}.") if isinstance(value, Mapping) else {prefix + name: value}
+    return flat
 
 
 def _merged(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:

@@ -9,6 +9,9 @@ INJECTIONS = ("bolus_units", "short_acting_units", "long_acting_units")
 """The columns of `deliveries` that hold insulin from outside the pump."""
 EPISODES = "episodes"
 """As a ratio's `per`, this counts the episodes in which its amount is ever above 0. No sum over steps gives that."""
+IN_RANGE, BELOW_70, BELOW_54 = "time_in_70_to_180", "time_below_70", "time_below_54"
+TRADE_OFF = IN_RANGE, BELOW_70, BELOW_54
+"""The outcomes by which a policy is learned under a limit, and chosen."""
 
 Totals = Mapping[str, np.ndarray]
 """For each column of step_outcomes, its sum in each episode."""

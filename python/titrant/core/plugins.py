@@ -36,8 +36,10 @@ def built_in(kind: type[Plugin]) -> list[type[Plugin]]:
     return [each for each in _subclasses(kind) if is_built_in(each) and "name" in vars(each)]
 
 
-def find(kind: type[Plugin], reference: Any) -> type[Plugin]:
-    """`reference` is a class, a built-in's name, or `module:Class`."""
+def find(kind: type[Plugin], reference: Any, also: Any = None) -> type[Plugin]:
+    """`reference` is a class, a built-in's name, or `module:Class`. `also` is a built-in that is no subclass."""
+    if also and reference in (also, also.name):
+        return also
     found = reference
     if isinstance(reference, str):
         # A class of a script or a notebook cannot be imported, and of two with one name the newer is meant.
@@ -45,7 +47,7 @@ def find(kind: type[Plugin], reference: Any) -> type[Plugin]:
             reference_to(each): each for each in _subclasses(kind) if "name" in vars(each) or not is_built_in(each)
         }
         if reference not in loaded and ":" not in reference:
-            names = ", ".join(map(short_name, built_in(kind)))
+            names = ", ".join(map(short_name, filter(None, [*built_in(kind), also])))
             raise TitrantError(
                 f"There is no {kind.__name__.lower()} {reference!r}. Choose {names}, or give module:Class."
             )

@@ -99,13 +99,17 @@ class Rules:
 
     def risks_hypoglycaemia(self, glucose_mg_dl: np.ndarray, rate: np.ndarray) -> np.ndarray:
         """Return (decisions, actions): which actions would be a case of a concern about low glucose."""
-        risks, is_running = np.zeros((len(rate), self.action_count), bool), self.possible(rate)[:, STOP]
-        for below, while_running, action in zip(
+        return glucose_mg_dl[:, None] < self._risky_below[(rate >= self.possible_from[STOP]).astype(int)]
+
+    @cached_property
+    def _risky_below(self) -> np.ndarray:
+        """(2, actions): the glucose below which each action is such a case, with insulin off and with it running."""
+        edges = np.zeros((2, self.action_count))
+        for below, is_running, action in zip(
             *(self.safety[name] for name in ("below_mg_dl", "is_running", "action_id")), strict=True
         ):
-            if below is not None:
-                risks[:, action] |= (glucose_mg_dl < below) & (is_running == while_running)
-        return risks
+            edges[int(is_running), action] = max(edges[int(is_running), action], below or 0)
+        return edges
 
     def intended_rates(self, rate: np.ndarray) -> np.ndarray:
         """Return (decisions, actions): the rate that each action leaves."""

@@ -21,6 +21,7 @@ _OUTPUTS = (
         "/policies/*.safetensors",
         "/patients/",
         "/encoders/",
+        "/sweeps/",
     ),
     *("/cache/", "/logs/", "/target/", "/.*.building/", "/.lock", "/.*.partial", "/scenarios/*.safetensors"),
 )

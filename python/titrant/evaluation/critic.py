@@ -13,6 +13,7 @@ from torch.nn import functional
 
 from titrant.evaluation.episode_so_far import LATEST
 from titrant.evaluation.features import Features
+from titrant.evaluation.intervals import effective_count
 from titrant.evaluation.records import ROWS_AT_ONCE, FoldedRecords
 from titrant.networks.heads import BASIS_WIDTH, action_basis
 
@@ -31,6 +32,14 @@ class Solution(NamedTuple):
     bellman_error: np.ndarray
     influence: np.ndarray
     """How much more often the policy than the clinicians would take this step, times what discounting leaves of it."""
+
+    def coverage(self, rows: np.ndarray, episodes: int) -> tuple[float, float]:
+        """Return the effective sample size of so many episodes with steps like these rows, and the extrapolation."""
+        influence = self.influence[rows]
+        return (
+            float(effective_count(influence) / max(len(influence), 1) * episodes),
+            float(-influence[influence < 0].sum() / max(influence.sum(), 1e-9)),
+        )
 
 
 class LinearCritic:

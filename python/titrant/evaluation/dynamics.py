@@ -1,6 +1,6 @@
 """A model of one step: what the clinicians do, whether the episode ends, when the next check comes, and its reading."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -31,12 +31,13 @@ _STOPPED = -1e3
 class Classes:
     """A quantity of any distribution: a network picks a class, and a recorded step of that class gives the value."""
 
-    def __init__(self, values: np.ndarray, count: int) -> None:
-        others = values[(values != 0) & (values != _STOPPED)]
+    def __init__(self, values: np.ndarray, count: int, train: np.ndarray) -> None:
+        self._sorted = known = np.sort(values[train])
+        others = known[(known != 0) & (known != _STOPPED)]
         quantiles = knots_of(others, count + 2)[1:-1] if len(others) else ()
         edges = np.unique([*quantiles, _STOPPED, -1e-9, 0])
-        _, self.of_row = np.unique(np.searchsorted(edges, values), return_inverse=True)
-        self._sorted, self.sizes = np.sort(values), np.bincount(self.of_row)
+        classes, self.sizes = np.unique(np.searchsorted(edges, known), return_counts=True)
+        self.of_row = np.searchsorted(classes[:-1], np.searchsorted(edges, values))
 
     def draw(self, logits: Tensor, luck: np.ndarray) -> np.ndarray:
         """`luck` has two uniform numbers for each row."""
@@ -64,16 +65,17 @@ class StepDynamics(Nuisance):
     def __init__(self, records: FoldedRecords) -> None:
         super().__init__(records)
         decisions, delivery, glucose = records.dataset.decisions, records.delivery, records.so_far.glucose_mg_dl
+        train = records.dataset.rows("train")  # Fold 0's network must know nothing of the others.
         is_stopped = (delivery.last_rate == 0) & (delivery.new_rate > 0)
         change = np.where(is_stopped, _STOPPED, delivery.last_rate - delivery.new_rate)
-        self._gaps = Classes(delivery.minutes, _GAP_CLASSES)  # A gap of 0 is an episode's end.
-        self._habits = [Classes(each, _HABIT_CLASSES) for each in (*delivery.injected.T, change)]
+        self._gaps = Classes(delivery.minutes, _GAP_CLASSES, train)  # A gap of 0 is an episode's end.
+        self._habits = [Classes(each, _HABIT_CLASSES, train) for each in (*delivery.injected.T, change)]
         labels = [decisions["action_id"], *(each.of_row for each in (self._gaps, *self._habits))]
         self._labels, self._goes_on = torch.tensor(np.column_stack(labels)), torch.tensor(delivery.minutes > 0)
         move = np.log(np.roll(glucose, -1) / glucose) * (delivery.minutes > 0)
-        self._spread = max(float(move.std()), 0.01)
-        self._glucose_range = min(glucose.min(), _METER_MG_DL[0]), max(glucose.max(), _METER_MG_DL[1])
-        self._move, self._highest_rate = torch.tensor(move / self._spread).float(), delivery.new_rate.max()
+        self._spread = max(float(move[train].std()), 0.01)
+        self._glucose_range = min(glucose[train].min(), _METER_MG_DL[0]), max(glucose[train].max(), _METER_MG_DL[1])
+        self._move, self._highest_rate = torch.tensor(move / self._spread).float(), delivery.new_rate[train].max()
         self._taken, self._delivered = torch.tensor(records.taken), _delivered(delivery, records.so_far.rate)
         self.widening = 0.0
         """What is added to the log of each spread."""
@@ -149,9 +151,9 @@ class StepDynamics(Nuisance):
         return NormalMixture(share.log_softmax(dim=1), mean + shift, 4 * torch.tanh(log_spread / 4) - 0.5)
 
 
-def widen(networks: Sequence[StepDynamics]) -> None:
+def widen(networks: Sequence[StepDynamics], held_out: Iterable[np.ndarray]) -> None:
     """A network is too sure about new patients, and would miss lows. One factor on every spread corrects that."""
-    parts = (network.foreseen(network.records.held_out(fold)) for fold, network in enumerate(networks))
+    parts = map(StepDynamics.foreseen, networks, held_out)
     move, *mixture = map(torch.cat, zip(*parts, strict=True))
     best = minimize_scalar(lambda widening: float(NormalMixture(*mixture).loss(move, widening).sum()), bounds=(0, 1))
     for network in networks:

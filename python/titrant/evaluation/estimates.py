@@ -20,7 +20,7 @@ from titrant.evaluation.dynamics import StepDynamics
 from titrant.evaluation.episodes import Episodes
 from titrant.evaluation.estimators import FQE, PDIS, WDR, WIS, Estimator
 from titrant.evaluation.groups import subgroups
-from titrant.evaluation.intervals import Bootstrap, Estimate, effective_count, weighted_mean
+from titrant.evaluation.intervals import Bootstrap, Estimate, weighted_mean
 from titrant.evaluation.outcomes import OutcomeEvaluator, Outcomes
 from titrant.evaluation.results import LOGGED, TRIAL, Difference, Outcome, Value
 from titrant.evaluation.returns import observed_returns
@@ -124,6 +124,10 @@ class Evaluator:
         outcomes = self.outcomes.of_policy(name, probabilities, 1 - propensity, in_trial, objections)
         return Assessment(estimates, values, outcomes, solution.value[:, 0], chosen)
 
+    def on_test_patients(self, trial: Totals) -> dict[str, Estimate]:
+        """Return each outcome of a policy's trial less the clinicians', in the test patients alone."""
+        return self.outcomes.gains_among(self._is_test, trial, np.random.default_rng(self._config.seed))
+
     def _solve(self, probabilities: np.ndarray | None) -> Solution:
         return self._critic.solve(probabilities, self._dataset.decisions["reward"][:, None], self._discount)
 
@@ -151,12 +155,8 @@ class Evaluator:
         return Estimate.of(weighted_mean(self._weights, weights, amounts), weights.sum())
 
     def _fitted_value(self, solution: Solution, totals: np.ndarray, is_counted: np.ndarray) -> Estimate:
-        influence = solution.influence[self._records.rows[is_counted[self._records.episode]]]
-        return replace(
-            self._mean(totals, is_counted),
-            effective_episodes=float(effective_count(influence) / len(influence) * is_counted.sum()),
-            extrapolation=float(-influence[influence < 0].sum() / max(influence.sum(), 1e-9)),
-        )
+        size, extrapolation = solution.coverage(self._records.rows[is_counted[self._records.episode]], is_counted.sum())
+        return replace(self._mean(totals, is_counted), effective_episodes=size, extrapolation=extrapolation)
 
     def _evidence(self, probabilities: np.ndarray, estimates: Mapping[str, Estimate], totals: np.ndarray) -> Evidence:
         rows, decisions = self._records.rows, self._dataset.decisions

@@ -34,12 +34,14 @@ class Features(Nuisance):
 def _targets(records: FoldedRecords) -> Tensor:
     decisions, minutes = records.dataset.decisions, records.delivery.minutes
     glucose, goes_on = decisions["glucose_mg_dl"], ~decisions["is_terminal"]
-    following = np.where(goes_on, np.roll(glucose, -1), glucose)
-    bands, counted = soft_steps(following, knots_of(glucose, _BAND_KNOTS)), np.minimum(minutes, _LONGEST_MINUTES)
-    amounts = np.column_stack([decisions["reward"], counted, (bands - bands.mean(axis=0)) * counted[:, None]])
+    following, train = np.where(goes_on, np.roll(glucose, -1), glucose), records.dataset.rows("train")
+    bands, counted = soft_steps(following, knots_of(glucose[train], _BAND_KNOTS)), np.minimum(minutes, _LONGEST_MINUTES)
+    amounts = np.column_stack([decisions["reward"], counted, (bands - bands[train].mean(axis=0)) * counted[:, None]])
     sums = (
         discounted_sums(records.dataset, amounts, goes_on * np.exp(-minutes / 60 / each)) for each in _HORIZON_HOURS
     )
     move = np.log(following / glucose)  # It shows insulin's effect best, so it counts three times.
     targets = np.column_stack([*[move] * 3, abs(move), bands, amounts[:, :2], np.log1p(minutes), *sums])
-    return torch.tensor((targets - targets.mean(axis=0)) / np.maximum(targets.std(axis=0), 1e-9), dtype=torch.float32)
+    return torch.tensor(
+        (targets - targets[train].mean(axis=0)) / np.maximum(targets[train].std(axis=0), 1e-9), dtype=torch.float32
+    )

@@ -37,6 +37,7 @@ class OutcomeEvaluator:
         self._ratios = records.dataset.outcomes if len(records.starts) else {}
         self._columns = sorted({name for ratio in self._ratios.values() for name in ratio[:2]} - {EPISODES})
         totals = {name: records.by_episode(records.dataset.steps[name][records.rows]) for name in self._columns}
+        self._totals = totals
         self._observed, self._natural = self._pooled(totals | {RETURN: returns}), self._pooled(natural_course)
         self.checks = [
             TrialCheck(
@@ -75,6 +76,18 @@ class OutcomeEvaluator:
             draws = draws + (resampled - observed) - (copied - natural) + doubt * random.standard_normal(len(draws))
             estimates[name] = replace(ours, draws=from_scale(draws))
         return estimates
+
+    def gains_among(self, is_counted: np.ndarray, totals: Totals, random: np.random.Generator) -> dict[str, Estimate]:
+        """Return a trial's outcomes less the observed ones in some episodes, with the dynamics' own error added."""
+        ours, theirs = (self._pooled(each, is_counted) for each in (totals, self._totals))
+        gains, luck = (
+            {name: ours[name] - each for name, each in theirs.items()},
+            random.standard_normal(len(self._weights) - 1),
+        )
+        return {
+            name: replace(each, draws=each.draws + self._settings.trial_doubt * each.value * luck)
+            for name, each in gains.items()
+        }
 
     def trial_objections(self, name: str) -> list[Objection]:
         """A model that misses the time in any band is wrong about glucose, and so about everything."""
@@ -133,7 +146,7 @@ class OutcomeEvaluator:
                 )
         return found
 
-    def _pooled(self, totals: Totals) -> dict[str, Estimate]:
+    def _pooled(self, totals: Totals, is_counted: np.ndarray | bool = True) -> dict[str, Estimate]:
         """Each of `totals` is (episodes,), or (copies, episodes). Episodes with none of an amount are not effective."""
 
         def parts() -> Iterator[tuple[str, np.ndarray]]:
@@ -141,9 +154,9 @@ class OutcomeEvaluator:
             if RETURN in totals:
                 yield RETURN, np.stack([totals[RETURN], np.ones(totals[RETURN].shape)])
 
-        count = self._weights.shape[1]
+        count, weights = self._weights.shape[1], self._weights * is_counted
         return {
-            name: Estimate.of(pooled(each.reshape(2, -1, count).mean(axis=1), self._weights), np.count_nonzero(each[0]))
+            name: Estimate.of(pooled(each.reshape(2, -1, count).mean(axis=1), weights), np.count_nonzero(each[0]))
             for name, each in parts()
             if count
         }

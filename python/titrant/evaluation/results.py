@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from titrant.core.errors import TitrantError
 from titrant.core.origin import Origin
+from titrant.core.outcomes import BELOW_54, BELOW_70
 from titrant.core.performance import Performance
 from titrant.presentation.render import as_html, as_text
 
@@ -38,6 +39,16 @@ class Objection(StrEnum):
     METHODS_DISAGREE = "methods_disagree"
     RARE_OUTCOME = "rare_outcome"
     NO_TRIAL = "no_virtual_trial"
+
+
+class Refusal(StrEnum):
+    """A reason why no policy is recommended."""
+
+    NO_TRIAL = "no_validation_trial"
+    NONE_WITHIN_LIMIT = "none_within_limit"
+    UNSUPPORTED = "unsupported"
+    GAIN_UNCLEAR = "gain_unclear"
+    MORE_LOWS = "lows_may_be_worse"
 
 
 class Result(BaseModel):
@@ -120,6 +131,37 @@ class TrialCheck(Result):
     passes: bool
 
 
+class Screened(Result):
+    """A policy in the virtual trial of the validation patients, and how well the records seem to cover it."""
+
+    outcomes: dict[str, float]
+    clinicians: dict[str, float]
+    effective_episodes: float
+    extrapolation: float
+
+    def is_within(self, most_lows: float) -> bool:
+        return all(self.outcomes[name] <= most_lows * self.clinicians[name] for name in (BELOW_70, BELOW_54))
+
+    def share(self, outcome: str) -> float | None:
+        """Return an outcome as a share of the clinicians'."""
+        return self.outcomes[outcome] / self.clinicians[outcome] if self.clinicians[outcome] else None
+
+
+class Recommendation(Result):
+    """How `recommended_policy` was arrived at."""
+
+    candidates: dict[str, Screened]
+    chosen: str | None = None
+    """The best candidate within the limit on validation patients. No other is tested."""
+    on_test_patients: dict[str, Interval] = {}
+    """Its outcomes less the clinicians'."""
+    refusals: list[Refusal] = []
+    steers_to_mg_dl: tuple[float, float] | None = None
+    """The steady readings at which it leaves a running infusion about as it is."""
+    tested_before: list[str] = []
+    """Other policies that earlier evaluations chose, and put to the same test patients."""
+
+
 class Concern(Result):
     concern: str
     occasions: int
@@ -152,7 +194,11 @@ class Results(Result):
     observed_return: float | None
     recommended: str
     """The recommended estimator: the virtual trial if it reproduces the records and can pay their reward, else FQE."""
+    recommended_policy: str | None = None
+    """The policy that is shown to be better than the clinicians and as safe, if there is one."""
+    recommendation: Recommendation | None = None
     best_supported: str | None
+    """The highest value, whatever its lows."""
     estimates: list[Value] = Field(alias="values")
     outcome_estimates: list[Outcome] = Field(alias="outcomes")
     outcomes_by_fqe: list[Outcome] = []
@@ -220,18 +266,6 @@ class Results(Result):
         """The policies that were not at hand when the others had their virtual trial."""
         tried = {each.policy for each in self.outcome_estimates if each.method != "fqe"}
         return [name for name in self.by_policy if self.trial_check and name not in tried]
-
-    @property
-    def better_and_safer(self) -> list[str]:
-        """The policies with more time in range and less below 70 mg/dL than the clinicians, by supported intervals."""
-        in_range, lows = (self.by_outcome.get(name, {}) for name in ("time_in_70_to_180", "time_below_70"))
-        return [
-            name
-            for name, each in in_range.items()
-            if each.supported
-            and lows[name].supported
-            and (each.difference_from_logged.low or 0) > 0 > (lows[name].difference_from_logged.high or 0)
-        ]
 
     @property
     def origin(self) -> Origin:

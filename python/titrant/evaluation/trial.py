@@ -31,28 +31,40 @@ Columns = dict[str, np.ndarray]
 
 def run_trial(networks: Sequence[StepDynamics], policy: Policy | None, config: StudyConfig) -> Columns:
     """Return the (copies, episodes) totals of each amount. With no policy, the model of the clinicians treats them."""
+    count = len(networks[0].records.starts)
+    copies = int(np.clip(config.evaluation.trial_patients // count, 1, _MOST_COPIES))
+    totals = run_arms(networks, [policy] if policy else [], np.tile(np.arange(count), copies), config)
+    return {name: column.reshape(copies, count) for name, column in totals.items()}
+
+
+def run_arms(
+    networks: Sequence[StepDynamics], arms: Sequence[Policy], episodes: np.ndarray, config: StudyConfig, *luck: int
+) -> Columns:
+    """Return (arms, episodes) totals. Each arm treats its own copy of these episodes, and all meet the same luck.
+
+    With no arms there is one, of the clinicians. A single network runs the episodes of every fold.
+    """
     from titrant.warehouse.outcomes import episode_totals  # Tensors can be carried to a machine with no DuckDB.
 
-    records, groups = networks[0].records, []
-    rules, count = records.dataset.rules, len(records.starts)
-    copies = int(np.clip(config.evaluation.trial_patients // count, 1, _MOST_COPIES))
-    for first in range(0, copies * count, _COPIES_AT_ONCE):
-        episodes = np.arange(first, min(first + _COPIES_AT_ONCE, copies * count)) % count
-        rounds = list(_rounds(networks, policy, episodes, np.random.default_rng([config.seed, first])))
+    rules, count, groups = networks[0].records.dataset.rules, max(len(arms), 1), []
+    for first in range(0, len(episodes), _COPIES_AT_ONCE // count):
+        group = episodes[first : first + _COPIES_AT_ONCE // count]
+        rounds = list(_rounds(networks, arms, group, np.random.default_rng([config.seed, first, *luck])))
         order = np.argsort(np.concatenate([each["episode_id"] for each in rounds]), kind="stable")
         steps = {name: np.concatenate([each[name] for each in rounds])[order] for name in rounds[0]}
         returns = {RETURN: _returns(steps, rules, config)} if rules.settings["reward"] == "magni" else {}
-        groups.append(episode_totals(steps, len(episodes), rules) | returns)
-    return {name: np.concatenate([group[name] for group in groups]).reshape(copies, count) for name in groups[0]}
+        groups.append(episode_totals(steps, count * len(group), rules) | returns)
+    return {name: np.hstack([group[name].reshape(count, -1) for group in groups]) for name in groups[0]}
 
 
 def _rounds(
-    networks: Sequence[StepDynamics], policy: Policy | None, episodes: np.ndarray, random: np.random.Generator
+    networks: Sequence[StepDynamics], arms: Sequence[Policy], episodes: np.ndarray, random: np.random.Generator
 ) -> Iterator[Columns]:
     """Yield one virtual step of every copy that still goes on. None lasts longer than the longest real episode."""
     records = networks[0].records
     dataset, decisions = records.dataset, records.dataset.decisions
-    start, end, copy = records.starts[episodes], records.ends[episodes], np.arange(len(episodes))
+    start, end = (np.tile(each[episodes], max(len(arms), 1)) for each in (records.starts, records.ends))
+    copy = np.arange(len(start))
     times, first = timeline_key(decisions["patient"], decisions["minute"]), start - decisions["step"][start] + 1
     so_far, minute, chart = (
         records.so_far.at(first),
@@ -66,17 +78,21 @@ def _rounds(
         row = np.searchsorted(times, timeline_key(decisions["patient"][start[copy]], minute), "right") - 1
         row = np.minimum(row, end[copy])
         is_virtual, probabilities = row >= start[copy], None
-        if policy:  # It is shown the recorded decisions too, in case it has a memory.
+        if arms:  # They are shown the recorded decisions too, in case they have a memory.
             chart.check(copy, minute, so_far.glucose_mg_dl, so_far.rate)
-            probabilities = action_probabilities(policy, chart.states(copy))
+            by_arm = np.split(copy, np.searchsorted(copy, len(episodes) * np.arange(1, len(arms))))
+            pairs = zip(arms, by_arm, strict=True)
+            probabilities = np.concatenate(
+                [action_probabilities(arm, chart.states(own)) for arm, own in pairs if len(own)]
+            )
         # Every policy meets the same luck, so that differences between them have less noise.
-        luck = random.random((len(episodes), LUCK))[copy].clip(1e-9)
+        luck = random.random((len(episodes), LUCK))[copy % len(episodes)].clip(1e-9)
         delivery, glucose = (
             records.delivery.at(row),
             decisions["glucose_mg_dl"][np.minimum(row + 1, end[copy])].astype(float),
         )
         for fold, network in enumerate(networks):
-            if len(own := np.flatnonzero(is_virtual & (records.fold[row] == fold))):
+            if len(own := np.flatnonzero(is_virtual & (records.fold[row] % len(networks) == fold))):
                 answer = None if probabilities is None else probabilities[own]
                 drawn, glucose[own] = network.step(so_far.at(own), records.care[row[own]], answer, luck[own])
                 delivery.put(own, drawn)

@@ -9,6 +9,7 @@ from scipy.special import ndtr
 from titrant.core.config import Settings
 from titrant.core.rules import MAINTAIN, STOP
 from titrant.policies.dosing import LOWEST_WANTED_RATE, PUMP_LIMIT, dose_ladder, nearest_action
+from titrant.policies.feedback import Feedback
 from titrant.tensors.states import States, require_states
 
 _STOP_BELOW, _START_FROM, _MIDDLE_OF_TARGET = 75, 160, 120
@@ -52,6 +53,8 @@ class Nurse(Settings):
 
     style: Literal["protocol", "proportional", "sliding_scale"] = "protocol"
     """The others answer the distance from the target and the trend smoothly, or set the rate by glucose alone."""
+    follows: Feedback | None = None
+    """A rule to follow in place of any style."""
     target_shift_mg_dl: float = Field(0, ge=-20, le=60)
     """How far the target lies above the protocol's."""
     boldness: float = Field(1.5, gt=0)
@@ -85,6 +88,8 @@ class Nurse(Settings):
         return probabilities
 
     def _wanted(self, states: States, trend: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        if self.follows:
+            return self.follows.change(states), states.glucose_mg_dl < self.follows.stop_below_mg_dl
         change, must_stop = _protocol_change(states, trend, self.target_shift_mg_dl)
         excess = states.glucose_mg_dl - _MIDDLE_OF_TARGET - self.target_shift_mg_dl
         if self.style == "proportional":

@@ -41,7 +41,7 @@ def _environment(form: str, content: dict[str, Any]) -> jinja2.Environment:
             parts.append(macros["missing"](error))
         return "".join(parts)
 
-    environment.filters |= wording.FILTERS | {"cell": text.cell, "aligned": text.aligned}
+    environment.filters |= wording.FILTERS | {"glucose_in": wording.Glucose, "cell": text.cell, "aligned": text.aligned}
     environment.globals |= content | {"as_far_as_possible": as_far_as_possible}
     environment.globals |= (macros := vars(environment.get_template(f"layout/{form}.jinja").module))
     return environment

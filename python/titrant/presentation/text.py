@@ -42,7 +42,9 @@ def aligned(rows: str) -> str:
     headings, *lines = (line.lstrip(" ").split("\t")[:-1] for line in rows.splitlines() if "\t" in line)
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     for index, heading in enumerate(headings):
-        table.add_column(heading, justify="right" if index else "left", overflow="fold")
+        # A name is broken only if it is very long.
+        least = None if index else min(max((len(word) for line in lines for word in line[0].split()), default=0), 36)
+        table.add_column(heading, justify="right" if index else "left", overflow="fold", min_width=least)
     for line in lines:
         table.add_row(*line)
     # Names are the user's text, not markup.

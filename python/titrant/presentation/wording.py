@@ -48,6 +48,21 @@ _OBJECTIONS = {
 }
 
 
+_REFUSALS = {
+    "no_validation_trial": "no policy could have a virtual trial on validation patients",
+    "none_within_limit": "on validation patients, none kept its lows within {most_lows:.0%} of the clinicians'",
+    "unsupported": "the records cannot support its outcomes",
+    "gain_unclear": "its gain in time in range is not clear",
+    "lows_may_be_worse": "it may have more lows than the clinicians",
+}
+
+
+def refusals(results: Any) -> str:
+    return ", and ".join(
+        _REFUSALS[code].format(**results.settings["choice"]) for code in results.recommendation.refusals
+    )
+
+
 def policy_name(policy: str) -> str:
     return POLICY_NAMES.get(policy, policy)
 
@@ -77,6 +92,16 @@ def outcome_interval(interval: Any, outcome: str, sign: str = "", scale: float =
     return value if interval.low is None else f"{value} ({low.rstrip('%')} to {high.rstrip('%')})"
 
 
+def interval(estimate: Any, style: str, scale: float = 1) -> str:
+    value, low, high = (number(each and each * scale, style) for each in (estimate.value, estimate.low, estimate.high))
+    return value if estimate.low is None else f"{value} ({low} to {high})"
+
+
+def objections_of_outcome(outcome: Any, value: Any, smallest_count: int = 0) -> str:
+    """The figures behind them are those of its policy's value."""
+    return objections(value.model_copy(update={"objections": outcome.objections}), smallest_count)
+
+
 def own_objections(outcome: Any, value: Any) -> str:
     """Return the objections to an outcome that do not also stand against its policy's value."""
     return "; ".join(_OBJECTIONS[code] for code in outcome.objections if code not in value.objections)
@@ -103,6 +128,9 @@ FILTERS = {
     for each in (
         policy_name,
         objections,
+        refusals,
+        interval,
+        objections_of_outcome,
         own_objections,
         outcome_name,
         outcome_figure,
@@ -123,6 +151,9 @@ class Glucose:
     @property
     def scale(self) -> float:
         return 1 if self.unit == "mg/dL" else 1 / MG_DL_PER_MMOL_L
+
+    def figure(self, mg_dl: float, sign: str = "") -> str:
+        return number(mg_dl * self.scale, sign + (".0f" if self.scale == 1 else ".1f"))
 
     def numbers(self, text: str) -> str:
         """Convert every number in the text."""

@@ -170,8 +170,8 @@ def dose_responses(material: Material) -> Figure:
 
 
 def learning_curves(material: Material) -> Figure:
-    figure, all_axes = _panels(len(material.models), 3, 1.8)
-    for axes, (name, (_, settings)) in zip(all_axes, material.models.items(), strict=True):
+    figure, all_axes = _panels(len(material.networks), 3, 1.8)
+    for axes, (name, (_, settings)) in zip(all_axes, material.networks.items(), strict=True):
         history = settings["history"]
         axes.plot([each["epoch"] for each in history], [each["training_loss"] for each in history], ".-", color=BLUE)
         axes.axvline(settings["kept_epoch"], color=INK, linewidth=0.8, linestyle="--")

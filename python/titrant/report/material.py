@@ -13,13 +13,13 @@ from titrant.evaluation.results import LOGGED, Outcome, Results
 from titrant.evaluation.stored import read_results
 from titrant.presentation.disclosure import Disclosure
 from titrant.presentation.wording import Glucose
+from titrant.study.names import Stored, named_models, newest_clone
 from titrant.tensors.dataset import Dataset
 from titrant.tensors.export import load
 from titrant.warehouse.reader import Row, Warehouse
 
 if TYPE_CHECKING:
     from titrant.report.clone import Clone
-    from titrant.study.names import Stored
 
 
 @dataclass
@@ -74,20 +74,22 @@ class Material:
         }
 
     @cached_property
-    def models(self) -> dict[str, "Stored"]:
+    def models(self) -> dict[str, Stored]:
         """The models of this data by name, each with its first seed."""
-        if self.run.models.exists():
-            from titrant.study.names import named_models  # It loads torch, which takes seconds.
-
-            if models := named_models(self.run, self.dataset.digest):
-                return {name: seeds[0] for name, seeds in models.items()}
+        if self.run.models.exists() and (models := named_models(self.run, self.dataset.digest)):
+            return {name: seeds[0] for name, seeds in models.items()}
         raise MissingError("No policy has been trained on this data. Run `titrant train` or `titrant run`.")
+
+    @cached_property
+    def networks(self) -> dict[str, Stored]:
+        if not (networks := {name: each for name, each in self.models.items() if not each.is_rule}):
+            raise MissingError("No network has been trained on this data.")
+        return networks
 
     @cached_property
     def clone(self) -> "Clone":
         models = self.models
         from titrant.report.clone import Clone
-        from titrant.study.names import newest_clone
 
         if not (name := newest_clone(models.items())):
             raise MissingError("No cloning model has been trained on this data. Run `titrant train --algo bc`.")

@@ -8,6 +8,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+from titrant.core.config import flattened
 from titrant.core.errors import MissingError
 from titrant.core.files import write_json
 from titrant.core.progress import log
@@ -58,12 +59,8 @@ def _sha256(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def listed(settings: dict[str, Any], prefix: str = "") -> dict[str, str]:
-    """Return nested settings by their dotted names."""
-    flat: dict[str, str] = {}
-    for name, value in settings.items():
-        if isinstance(value, dict):
-            flat |= listed(value, f"{prefix}{name}.")
-        else:
-            flat[prefix + name] = without_identifiers(value if isinstance(value, str) else json.dumps(value))
-    return flat
+def listed(settings: dict[str, Any]) -> dict[str, str]:
+    flat = flattened(settings)
+    return {
+        name: without_identifiers(each if isinstance(each, str) else json.dumps(each)) for name, each in flat.items()
+    }

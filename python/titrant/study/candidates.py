@@ -1,7 +1,7 @@
 """The policies that a run evaluates: its models, those that the user added, and the baselines.
 
 A function cannot be stored, and a user's algorithm may not be importable later. So for these the run keeps their
-answer at every decision, with their virtual trial and any true value: in RUN/policies, or in the model's folder.
+answer at every decision, with their virtual trials and any true value: in RUN/policies, or in the model's folder.
 """
 
 from collections.abc import Collection, Mapping
@@ -11,16 +11,27 @@ from typing import Any
 
 import numpy as np
 
-from titrant.algorithms.models import Model
-from titrant.algorithms.overlap import seen_test_patients
 from titrant.core.choices import Discount
 from titrant.core.errors import TitrantError
 from titrant.core.outputs import ANSWERS, guard
 from titrant.core.performance import Performance
 from titrant.core.plugins import MissingCodeError
 from titrant.core.ragged import whole_runs
+from titrant.evaluation.results import Screened
 from titrant.policies import BASELINES
-from titrant.study.names import Stored, added_names, check_name, named_models, stored_policies
+from titrant.policies.overlap import seen_test_patients
+from titrant.policies.table import DosingTable
+from titrant.policies.table_file import as_csv
+from titrant.policies.trained import Trained
+from titrant.study.names import (
+    Stored,
+    added_names,
+    check_name,
+    named_models,
+    read_policy,
+    stored_policies,
+    stored_table,
+)
 from titrant.study.train import Trainer, refuse_unknown_settings
 from titrant.study.truth import true_performance, truth_key
 from titrant.tensors.dataset import Dataset
@@ -55,6 +66,11 @@ class Candidate:
             return {name: array for name, array in read_arrays(self.file)[0].items() if name != "probabilities"}
         return trainer.nuisance_models.trial(self.policy) if self.policy else {}
 
+    def screened(self, trainer: Trainer, probabilities: np.ndarray) -> Screened | None:
+        if self.kept.get("screened") and self.kept["trial_key"] == trainer.nuisance_models.trial_key:
+            return Screened(**self.kept["screened"])
+        return trainer.screening.screen(self.policy, probabilities) if self.policy else None
+
     def truth(self, trainer: Trainer) -> Performance | None:
         if self.kept.get("truth") and self.kept["truth_key"] == truth_key(trainer.dataset, trainer.config):
             return Performance(**self.kept["truth"])
@@ -69,7 +85,7 @@ def candidates(trainer: Trainer, at_hand: Mapping[str, Policy]) -> tuple[dict[st
     }
     stale = {each.settings.get("name", each.settings["policy"]) for each in stored_policies(run)} - found.keys()
     for name in added_names(run):
-        candidate = Candidate(at_hand.get(name), run.policies / f"{name}.safetensors")
+        candidate = Candidate(at_hand.get(name) or stored_table(run, name), run.policies / f"{name}.safetensors")
         if candidate.kept["dataset"] == digest:
             found[name] = [candidate]
         else:
@@ -79,7 +95,7 @@ def candidates(trainer: Trainer, at_hand: Mapping[str, Policy]) -> tuple[dict[st
 
 def train_seeds(
     trainer: Trainer, algo: Any, discount: Discount, name: str | None, given: Collection[str] = ()
-) -> list[Model]:
+) -> list[Trained]:
     """Train one model for each seed. `given` are the settings that were meant for this algorithm alone."""
     refuse_unknown_settings(trainer.run, trainer.config.training, algo, given)
     models = [trainer.policy(algo, discount, name, repeat) for repeat in range(trainer.config.seeds)]
@@ -109,14 +125,18 @@ def add_policy(trainer: Trainer, name: str, policy: Policy, *, replace: bool) ->
 
 def keep_answers(trainer: Trainer, file: Path, policy: Policy, probabilities: np.ndarray) -> None:
     dataset, arrays = trainer.dataset, {"probabilities": probabilities.astype(np.float32)}
-    truth = true_performance(policy, dataset, trainer.config)
-    text = policy.settings.get("description") if isinstance(policy, Model) else getattr(policy, "func", policy).__doc__
+    truth, screened = true_performance(policy, dataset, trainer.config), trainer.screening.screen(policy, probabilities)
+    text = (
+        policy.settings.get("description") if isinstance(policy, Trained) else getattr(policy, "func", policy).__doc__
+    )
     description = {
         "dataset": dataset.digest,
         "answers": content_digest(arrays),
         "description": (text or "A policy that was added to the run.").strip().partition("\n")[0],
         "overlap": overlap_with(policy, dataset),
         "trial_key": trainer.nuisance_models.trial_key,
+        "screened": screened and screened.model_dump(),
+        "table": as_csv(policy) if isinstance(policy, DosingTable) else None,
         "truth": truth and asdict(truth),
         "truth_key": truth_key(dataset, trainer.config),
     }
@@ -125,7 +145,7 @@ def keep_answers(trainer: Trainer, file: Path, policy: Policy, probabilities: np
 
 def answers(dataset: Dataset, policy: Policy) -> np.ndarray:
     """Return the policy's probabilities at every decision."""
-    if isinstance(policy, Model):
+    if isinstance(policy, Trained):
         return action_probabilities(policy, dataset.states)
     # A policy may ask for its padded states, and those of a whole dataset would not fit in memory.
     parts = whole_runs(dataset.states.is_first, _DECISIONS_PER_CALL)
@@ -134,7 +154,7 @@ def answers(dataset: Dataset, policy: Policy) -> np.ndarray:
 
 def overlap_with(policy: Policy, dataset: Dataset) -> int | None:
     """Return how many test patients a policy has met, if that is known. Another run can split a hospital otherwise."""
-    if not isinstance(policy, Model):
+    if not isinstance(policy, Trained):
         return None
     return 0 if policy.settings["dataset"] == dataset.digest else seen_test_patients(policy.folder, dataset)
 
@@ -143,7 +163,7 @@ def _of_model(stored: Stored, trainer: Trainer) -> Candidate:
     file = stored.folder / _ANSWERS_FILE
     candidate = Candidate(None, file if file.exists() else None, stored)
     try:
-        return replace(candidate, policy=Model.read_policy(stored.folder, trainer.device))
+        return replace(candidate, policy=read_policy(stored.folder, trainer.device))
     except MissingCodeError:
         if not candidate.file:
             raise

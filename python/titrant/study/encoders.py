@@ -10,6 +10,7 @@ from titrant.core.files import write_json
 from titrant.core.outputs import COMPARISON, guard
 from titrant.core.run import Run
 from titrant.evaluation.cloning import cloning_metrics
+from titrant.policies.trained import CLONING
 from titrant.study.candidates import answers
 from titrant.study.train import Trainer, refuse_unknown_settings
 from titrant.study.truth import true_performance
@@ -35,8 +36,8 @@ def compare(run: Run, dataset: Dataset, config: StudyConfig) -> tuple[dict[str, 
     test = dataset.rows("test")
     measures: dict[str, dict[str, list[float | None]]] = {encoder: defaultdict(list) for encoder in _ENCODERS}
     for name, model in models.items():
-        algo, results = model.settings["algo"], measures[model.network.architecture.encoder]
-        if model.algorithm.imitates:
+        algo, results = model.settings["algo"], measures[model.settings["training"]["encoder"]]
+        if algo == CLONING:
             for kind, auroc in cloning_metrics(dataset, probabilities[name][test], test)["auroc"].items():
                 results[f"AUROC {kind}"].append(auroc)
         results[f"{algo}: value by FQE"].append(values[name].value)

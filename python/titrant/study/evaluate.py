@@ -13,16 +13,18 @@ from titrant.core.plugins import code_digest, find
 from titrant.core.progress import log
 from titrant.core.rules import SPLITS
 from titrant.core.users_code import users_code_digest
+from titrant.evaluation.choice import best_within_limit, steers_to, tested
 from titrant.evaluation.cloning import cloning_metrics
 from titrant.evaluation.confounding import charted_strengths
 from titrant.evaluation.estimates import Assessment, differences
 from titrant.evaluation.estimators import Estimator
 from titrant.evaluation.intervals import LEVEL
 from titrant.evaluation.per_decision import write_recommendations
-from titrant.evaluation.results import LOGGED, TRIAL, Results
+from titrant.evaluation.results import LOGGED, TRIAL, Recommendation, Refusal, Results
 from titrant.evaluation.safety import audit
 from titrant.evaluation.stored import read_results
 from titrant.evaluation.verdict import best_supported
+from titrant.policies import YARDSTICKS
 from titrant.presentation.render import as_text
 from titrant.study.candidates import Candidate, answers, candidates, overlap_with
 from titrant.study.names import newest_clone
@@ -60,6 +62,7 @@ def evaluate(trainer: Trainer, at_hand: Mapping[str, Policy], own_estimators: Se
         config.model_dump(mode="json", exclude={"vars", "report"}),
     )
     # A kill between the two writes leaves recommendations that belong to other results.
+    earlier = None
     with suppress(TitrantError, FileNotFoundError):
         earlier = read_results(run.results)
         if (earlier.inputs, earlier.recommendations_sha256) == (inputs, _checksum(run.recommendations)):
@@ -70,12 +73,26 @@ def evaluate(trainer: Trainer, at_hand: Mapping[str, Policy], own_estimators: Se
         name: 0 if each.model else each.kept.get("overlap") for name, each in first.items() if each.model or each.file
     }
     evaluator = trainer.nuisance_models.evaluator(estimators)
-    found = {LOGGED: evaluator.clinicians}
+    screened = {
+        name: figures
+        for name, each in first.items()
+        if name not in YARDSTICKS and not overlap.get(name) and (figures := each.screened(trainer, probabilities[name]))
+    }
+    chosen, found = best_within_limit(screened, config), {LOGGED: evaluator.clinicians}
+    recommendation = Recommendation(
+        candidates=screened, refusals=[Refusal.NONE_WITHIN_LIMIT if screened else Refusal.NO_TRIAL]
+    )
     for name, each in first.items():
         log.info("Estimating: %s", name)
-        found[name] = evaluator.assess(
-            name, probabilities[name], each.trial(trainer), has_seen_test_patients=bool(overlap.get(name))
-        )
+        trial = each.trial(trainer)
+        found[name] = evaluator.assess(name, probabilities[name], trial, has_seen_test_patients=bool(overlap.get(name)))
+        if name == chosen:
+            recommendation = tested(screened, name, evaluator, found[name], trial, config).model_copy(
+                update={"steers_to_mg_dl": steers_to(dataset.states, probabilities[name])}
+            )
+    if earlier and earlier.recommendation and earlier.dataset == dataset.digest:
+        before = {*earlier.recommendation.tested_before, earlier.recommendation.chosen} - {chosen, None}
+        recommendation = recommendation.model_copy(update={"tested_before": sorted(map(str, before))})
     test = dataset.rows("test")
     clone = newest_clone(models.items())
     log.info("Rolling the policies out" if truth_key(dataset, config) else "Writing the results")
@@ -101,6 +118,8 @@ def evaluate(trainer: Trainer, at_hand: Mapping[str, Policy], own_estimators: Se
         cloning=cloning_metrics(dataset, probabilities[clone][test] if clone else None, test) | {"model": clone},
         observed_return=found[LOGGED].value.value,
         recommended=evaluator.recommended,
+        recommended_policy=None if recommendation.refusals else chosen,
+        recommendation=recommendation,
         best_supported=best_supported(each.value for each in found.values() if each.estimator == evaluator.recommended),
         estimates=[value for each in found.values() for value in each.values.values()],
         outcome_estimates=[entry for each in found.values() for entry in each.outcomes.entries],

@@ -7,23 +7,40 @@ from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from titrant.algorithms import Cloning
-from titrant.algorithms.models import ESTIMATORS_NETWORKS, WEIGHTS_FILE
 from titrant.core.errors import TitrantError
 from titrant.core.files import fingerprint
+from titrant.core.rules import Rules
 from titrant.core.run import Run
 from titrant.evaluation.results import LOGGED
 from titrant.evaluation.stored import read_results
 from titrant.policies import BASELINES
+from titrant.policies.table import DosingTable
+from titrant.policies.table_file import parse_table
+from titrant.policies.trained import CLONING, ESTIMATORS_NETWORKS, WEIGHTS_FILE, FeedbackModel, Trained
 from titrant.presentation.wording import POLICY_NAMES
+from titrant.tensors.states import Policy
 from titrant.tensors.store import read_arrays
 
-_RECIPE = ("algo", "policy", "training", "discounts", "valued_under", "first_seed", "code", "users_code")
+_RECIPE = ("algo", "policy", "training", "discounts", "valued_under", "support", "first_seed", "code", "users_code")
 
 
 class Stored(NamedTuple):
     folder: Path
     settings: dict[str, Any]
+
+    @property
+    def is_rule(self) -> bool:
+        """Whether it is a feedback rule, which has no network."""
+        return "rule" in self.settings
+
+
+def read_policy(folder: Path, device: Any = "cpu") -> Trained:
+    description = read_arrays(folder / WEIGHTS_FILE, description_only=True)[1]
+    if Stored(folder, description["settings"]).is_rule:
+        return FeedbackModel(folder, description["settings"], Rules(**description["rules"]))
+    from titrant.algorithms.models import Model  # A rule need not wait for torch to load.
+
+    return Model.read_policy(folder, device)
 
 
 def stored_policies(run: Run) -> list[Stored]:
@@ -51,7 +68,7 @@ def named_models(run: Run, dataset: str) -> dict[str, list[Stored]]:
 
 def newest_clone(models: Iterable[tuple[str, Stored]]) -> str | None:
     """Return the name of the cloning model that was trained last, which stands for the clinicians in figures."""
-    clones = {name: each.folder / WEIGHTS_FILE for name, each in models if each.settings["algo"] == Cloning.name}
+    clones = {name: each.folder / WEIGHTS_FILE for name, each in models if each.settings["algo"] == CLONING}
     return max(clones, key=lambda name: clones[name].stat().st_mtime_ns, default=None)
 
 
@@ -86,6 +103,26 @@ def check_name(name: Any) -> None:
 
 def added_names(run: Run) -> list[str]:
     return sorted(file.stem for file in run.policies.glob("*.safetensors"))
+
+
+def stored_table(run: Run, name: str) -> DosingTable | None:
+    """Return an added policy if it is a dosing table, which the run keeps whole."""
+    text = read_arrays(run.policies / f"{name}.safetensors", description_only=True)[1].get("table")
+    return parse_table(text, name) if text else None
+
+
+def policy_named(run: Run, dataset: str, name: str) -> Policy:
+    """Return a model, a dosing table or a baseline of the run."""
+    models, added = named_models(run, dataset), added_names(run)
+    if name in models:
+        return read_policy(models[name][0].folder)
+    if name in BASELINES:
+        return BASELINES[name]
+    if name not in added:
+        raise TitrantError(f"This run has no policy named {name}. It has {', '.join([*models, *added, *BASELINES])}.")
+    if not (table := stored_table(run, name)):
+        raise TitrantError(f"The run keeps only the answers of {name}. Give its model's folder or module:function.")
+    return table
 
 
 def recipe(settings: dict[str, Any]) -> str:

@@ -43,16 +43,23 @@ class NuisanceModels:
 
     @cached_property
     def dynamics(self) -> list[StepDynamics]:
-        widen(networks := [self.network(StepDynamics, fold) for fold in range(FOLDS)])
+        widen(
+            networks := [self.network(StepDynamics, fold) for fold in range(FOLDS)],
+            map(self.records.held_out, range(FOLDS)),
+        )
         return networks
 
     @cached_property
     def trial_key(self) -> str | None:
         """A digest of all that a virtual trial depends on, other than the policy. None if there can be no trial."""
-        settings, has_starts = self._config.evaluation, self._dataset.decisions["is_evaluation_start"].any()
-        if not (settings.trial_patients and has_starts and self._dataset.outcomes and find_spec("duckdb")):
+        settings = self._config.evaluation
+        if not (settings.trial_patients and self.can_try(self._dataset.decisions["is_evaluation_start"])):
             return None
-        return fingerprint(self._key, settings.trial_patients, settings.discount, self._config.discounts.model_dump())
+        return fingerprint(self.key, settings.trial_patients, settings.discount, self._config.discounts.model_dump())
+
+    def can_try(self, is_start: np.ndarray) -> bool:
+        """Whether a virtual trial can begin at any of these decisions."""
+        return bool(is_start.any() and self._dataset.outcomes and find_spec("duckdb"))
 
     def evaluator(self, more: Sequence[Estimator] = ()) -> Evaluator:
         return Evaluator(self.critic, self.dynamics, self.trial(None), self._config, more)
@@ -65,7 +72,7 @@ class NuisanceModels:
         """Return the network that has met every patient but those of this fold."""
         name = "critic" if kind is Features else "dynamics"
         with repeatable(self._config.seed * FOLDS + fold):
-            network, file = kind(self.records), self._run.folder / "cache" / f"{name}-{fold}-{self._key}.safetensors"
+            network, file = kind(self.records), self._run.folder / "cache" / f"{name}-{fold}-{self.key}.safetensors"
             if file.exists():
                 load_weights(network, read_arrays(file)[0])
             else:
@@ -76,5 +83,6 @@ class NuisanceModels:
         return network.eval().requires_grad_(False)
 
     @cached_property
-    def _key(self) -> str:
+    def key(self) -> str:
+        """A digest of all that the networks depend on."""
         return fingerprint(self._dataset.digest, content_digest(self._dataset.steps), self._config.seed, code_digest())

@@ -8,9 +8,9 @@ import numpy as np
 
 from titrant.algorithms.algorithm import Algorithm, Batch
 from titrant.algorithms.loop import Job, fit
-from titrant.algorithms.models import WEIGHTS_FILE, Model, acting_code, save_model, with_settings
+from titrant.algorithms.models import Model, acting_code, save_model, with_settings
 from titrant.core.choices import Discount
-from titrant.core.config import Discounts, StudyConfig, Training
+from titrant.core.config import Discounts, Settings, StudyConfig, Training
 from titrant.core.errors import TitrantError, did_you_mean
 from titrant.core.files import fingerprint
 from titrant.core.plugins import built_in, code_digest, find, reference_to, short_name
@@ -23,8 +23,11 @@ from titrant.evaluation.returns import start_rows
 from titrant.networks.device import chosen_device
 from titrant.networks.encoder import Encoder
 from titrant.networks.heads import Outputs
-from titrant.study.names import name_for, stored_policies
+from titrant.policies.trained import WEIGHTS_FILE, Trained, save_trained
+from titrant.study.feedback_search import FeedbackSearch
+from titrant.study.names import name_for, read_policy, recipe, stored_policies
 from titrant.study.nuisance_models import NuisanceModels
+from titrant.study.screening import Screening
 from titrant.tensors.dataset import Dataset
 from titrant.tensors.states import as_probabilities
 
@@ -34,51 +37,102 @@ Score = Callable[[Outputs, Batch], float]
 class Trainer:
     """Trains on one run's dataset with one set of settings."""
 
-    def __init__(self, run: Run, dataset: Dataset, config: StudyConfig) -> None:
+    def __init__(self, run: Run, dataset: Dataset, config: StudyConfig, shelf: Run | None = None) -> None:
         _refuse_cheap_death(dataset.rules, config.discounts)
         self.run, self.dataset, self.config = run, dataset, config
         self.device = chosen_device(config.device)
         self._validation, self.nuisance_models = dataset.rows("validation"), NuisanceModels(run, dataset, config)
+        self.screening, self.shelf = Screening(self.nuisance_models, dataset, config), shelf or run
+        """The run that keeps the models. A sweep has one of its own, so that its candidates are not evaluated."""
 
     def changed(self, **settings: Any) -> "Trainer":
-        return Trainer(self.run, self.dataset, self.config.changed(**settings))
+        return Trainer(self.run, self.dataset, self.config.changed(**settings), self.shelf)
 
-    def policy(self, algo: Any, discount: Discount = Discount.SMDP, name: str | None = None, repeat: int = 0) -> Model:
+    def policy(
+        self, algo: Any, discount: Discount = Discount.SMDP, name: str | None = None, repeat: int = 0
+    ) -> Trained:
         """`algo` is an `Algorithm`, its class, or its name. Each `repeat` has the next seed, and the same name."""
-        own = algo.model_dump(exclude_unset=True) if isinstance(algo, Algorithm) else {}
-        kind = _kind_of(algo)
+        seeded = self.changed(seed=self.config.seed + repeat)
+        algorithm, settings = self._planned(algo, discount)
+        with self.run.locked():
+            settings |= {"seed": seeded.config.seed, "name": name_for(self.shelf, settings, name)}
+            if not isinstance(algorithm, Algorithm):
+                return seeded._searched(settings)
+            return seeded._trained(settings, algorithm, self.dataset.step_discounts(discount, self.config.discounts))
+
+    def unique_name(self, algo: Any, discount: Discount) -> str:
+        """Return a name that these settings and this code always have, and no others."""
+        settings = self._planned(algo, discount)[1]
+        return f"{settings['policy'][:40]}-{recipe(settings)[:5]}"
+
+    def _planned(self, algo: Any, discount: Discount) -> tuple[Any, dict[str, Any]]:
+        own, kind = algo.model_dump(exclude_unset=True) if isinstance(algo, Settings) else {}, _kind_of(algo)
         if clash := kind.model_fields.keys() & Training.model_fields.keys():
             raise TitrantError(f"{min(clash)} is a setting of all training. Give the algorithm's own another name.")
         algorithm = with_settings(kind, (self.config.training.model_extra or {}) | own)
-        identity = {"algo": reference_to(kind), "policy": short_name(kind) + f"-{discount}" * (not kind.imitates)}
-        seeded = self.changed(seed=self.config.seed + repeat)
-        settings = seeded._settings(identity, algorithm, "cloning loss" if kind.imitates else "FQE value")
-        settings["first_seed"] = self.config.seed
-        step_discounts = self.dataset.step_discounts(discount, self.config.discounts)
-        with self.run.locked():
-            settings["name"] = name_for(self.run, settings, name)
-            settings["description"] = (kind.__doc__ or kind.__name__).strip().partition("\n")[0]
-            return seeded._trained(settings, algorithm, step_discounts)
+        return algorithm, {
+            "algo": reference_to(kind),
+            **(self._settings(algorithm, discount) if isinstance(algorithm, Algorithm) else self._of_search(algorithm)),
+            "first_seed": self.config.seed,
+            "dataset": self.dataset.digest,
+            "code": code_digest(),
+            "description": (kind.__doc__ or kind.__name__).strip().partition("\n")[0],
+        }
 
-    def _settings(self, identity: dict[str, Any], algorithm: Algorithm, metric: str) -> dict[str, Any]:
+    @property
+    def can_search(self) -> bool:
+        return self.nuisance_models.can_try(
+            self.dataset.decisions["is_evaluation_start"] & self.dataset.in_split("train")
+        )
+
+    def _of_search(self, search: FeedbackSearch) -> dict[str, Any]:
         config = self.config
+        rounds = min(search.search_rounds, config.training.epochs or search.search_rounds)
+        support = config.evaluation.support.model_dump(include={"least_effective_episodes", "most_extrapolation"})
+        return {
+            "policy": f"{search.name}-{search.lows_share * 100:.4g}",
+            "training": search.model_dump(mode="json") | {"search_rounds": rounds},
+            "discounts": config.discounts.model_dump(),
+            "valued_under": config.evaluation.discount,
+            "support": support,
+            "users_code": None,
+        }
+
+    def _searched(self, settings: dict[str, Any]) -> Trained:
+        folder = self.shelf.models / f"{settings['name']}-rule-{fingerprint(settings)[:10]}"
+        if not (folder / WEIGHTS_FILE).exists():
+            if not self.can_search:
+                raise TitrantError(
+                    "A feedback rule is learned in the virtual trial. That needs DuckDB, tensors that this release "
+                    "exported, and training patients with a decision on insulin."
+                )
+            shared = [
+                settings["training"] | {"lows_share": None},
+                *map(settings.get, ("discounts", "valued_under", "support")),
+            ]
+            survey = self.run.folder / "cache" / f"survey-{fingerprint(self.nuisance_models.key, shared)}.safetensors"
+            rule = FeedbackSearch(**settings["training"]).best(self.screening, self.dataset, self.config, survey)
+            save_trained(folder, self.dataset, settings | {"rule": rule.model_dump()}, {})
+        return read_policy(folder)
+
+    def _settings(self, algorithm: Algorithm, discount: Discount) -> dict[str, Any]:
+        config, metric = self.config, "cloning loss" if algorithm.imitates else "FQE value"
         # Another algorithm's settings must not make this model look new.
         common = config.training.model_dump(mode="json", include=set(Training.model_fields))
         discounts = {"discounts": config.discounts.model_dump(), "valued_under": config.evaluation.discount}
         return {
-            **identity,
+            "policy": short_name(type(algorithm)) + f"-{discount}" * (not algorithm.imitates),
             **({} if algorithm.imitates else discounts),
-            "seed": config.seed,
             "training": common | algorithm.model_dump(mode="json"),
-            "dataset": self.dataset.digest,
             "epoch_chosen_by": "the last epoch" if config.training.epochs else f"{metric} on validation patients",
-            "code": code_digest(),
             "users_code": users_code_digest(type(algorithm), find(Encoder, config.training.encoder)),
         }
 
     def _trained(self, settings: dict[str, Any], algorithm: Algorithm, discount: np.ndarray) -> Model:
         training, title = self.config.training, settings["name"]
-        folder = self.run.models / f"{title}-{short_name(find(Encoder, training.encoder))}-{fingerprint(settings)[:10]}"
+        folder = (
+            self.shelf.models / f"{title}-{short_name(find(Encoder, training.encoder))}-{fingerprint(settings)[:10]}"
+        )
         if not (folder / WEIGHTS_FILE).exists():
             with self.run.locked():
                 limit = training.max_cloning_epochs if algorithm.imitates else training.max_epochs
@@ -113,8 +167,9 @@ class Trainer:
 def refuse_unknown_settings(run: Run, training: Training, algo: Any = None, given: Collection[str] = ()) -> None:
     """One file of settings can serve several algorithms. Those `given` for this one alone must be its own."""
     extra, own = training.model_extra or {}, list(_kind_of(algo).model_fields if algo else ())
-    others = {name for kind in built_in(Algorithm) for name in dict(with_settings(kind, extra))}
-    if twice := isinstance(algo, Algorithm) and algo.model_fields_set & set(given):
+    kinds: list[type[Settings]] = [*built_in(Algorithm), FeedbackSearch]
+    others = {name for kind in kinds for name in dict(with_settings(kind, extra))}
+    if twice := isinstance(algo, Settings) and algo.model_fields_set & set(given):
         raise TitrantError(f"{min(twice)} is given twice: to the algorithm, and as a keyword.")
     for name in sorted(extra.keys() - own):
         if name in given or not (
@@ -125,8 +180,8 @@ def refuse_unknown_settings(run: Run, training: Training, algo: Any = None, give
             raise TitrantError(f"Bad setting. training.{name}: {whose} setting of this name.{hint}")
 
 
-def _kind_of(algo: Any) -> type[Algorithm]:
-    return find(Algorithm, type(algo) if isinstance(algo, Algorithm) else algo)
+def _kind_of(algo: Any) -> Any:
+    return find(Algorithm, type(algo) if isinstance(algo, Settings) else algo, also=FeedbackSearch)
 
 
 def _loss_score(algorithm: Algorithm) -> Score:

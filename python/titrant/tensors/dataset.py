@@ -1,5 +1,6 @@
 """An exported study: decisions, their labels, and the events behind their states."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -46,9 +47,13 @@ class Dataset:
     outcomes: dict[str, Ratio] = field(default_factory=dict)
 
     @classmethod
-    def read(cls, folder: Path) -> Self:
+    def read(cls, folder: Path, *, with_events: bool = True) -> Self:
         decisions, description = read_arrays(folder / DECISIONS_FILE)
-        stored, _ = read_arrays(folder / description["events_file"])
+        stored = (
+            read_arrays(folder / description["events_file"])[0]
+            if with_events
+            else defaultdict(lambda: np.zeros(0, int))
+        )
         owner = np.repeat(np.arange(len(stored["count"]), dtype=np.int32), stored["count"])
         events = Events(owner, stored["minute"], stored["visible"], stored["feature"], stored["value"])
         described = {name: description[name] for name in ("digest", "simulated", "groups")}

@@ -64,6 +64,8 @@ class States:
     """In a learned scenario only: its `History` of each stay. `states["lactate_mmol_l"]` reads a variable of that."""
     from_episode_start: Callable[[], tuple["States", np.ndarray]] | None = None
     """If the batch lacks earlier decisions of its episodes: returns a batch that has them, and these rows in it."""
+    barred: np.ndarray | None = None
+    """(actions,): any that count as not possible, by which a model is asked for its second choice."""
     _derived: dict[Hashable, Any] = field(default_factory=dict, init=False)
 
     def __len__(self) -> int:
@@ -90,7 +92,8 @@ class States:
     @cached_property
     def possible(self) -> np.ndarray:
         """(decisions, actions): which actions can be taken."""
-        return self.rules.possible(self.rate)
+        possible = self.rules.possible(self.rate)
+        return possible if self.barred is None else possible & ~self.barred
 
     @cached_property
     def trend_mg_dl_per_hour(self) -> np.ndarray:

@@ -7,9 +7,9 @@ import pytest
 
 from made_up import random_dataset
 from titrant import TitrantError
-from titrant.algorithms.overlap import PATIENTS_FILE, seen_test_patients
 from titrant.core.config import StudyConfig
 from titrant.core.run import Run
+from titrant.policies.overlap import PATIENTS_FILE, seen_test_patients
 from titrant.study.train import Trainer
 
 DATASET = random_dataset(patients=40)

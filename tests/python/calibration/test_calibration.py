@@ -4,8 +4,9 @@ import pytest
 
 from titrant.calibration import run
 from titrant.calibration.plan import CalibrationConfig, conditions
-from titrant.calibration.summary import scores
+from titrant.calibration.summary import recommendations, scores
 from titrant.core.config import StudyConfig, Training
+from titrant.core.outcomes import TRADE_OFF
 from titrant.warehouse.outcomes import outcome_definitions
 
 
@@ -39,9 +40,31 @@ def test_scores_against_hand_arithmetic():
     )
 
 
+def test_recommendations_are_scored_by_the_truth_where_there_is_one():
+    def hospital(recommended, lows):
+        outcomes = {
+            "dataset": (0.7, 0.004, 0.001),
+            "controller": (0.9, 0, 0),
+            "ours": (0.88, lows, 0.0005),
+            "table": (0.85, 0.003, 0.001),
+        }
+        truth = {name: {"outcomes": dict(zip(TRADE_OFF, each, strict=True))} for name, each in outcomes.items()}
+        return {"recommended_policy": recommended, "truth": truth}
+
+    found = recommendations([hospital("ours", 0.002), hospital("ours", 0.005), hospital(None, 1)])
+    assert (found["recommended"], found["hospitals"]) == (2, 3)
+    assert found["policy"] == pytest.approx({"gain": 0.9, "below_70": 0.875, "below_54": 0.5, "no_more_lows": 0.5})
+    assert found["table"] == pytest.approx({"gain": 0.75, "below_70": 0.75, "below_54": 1, "no_more_lows": 1})
+
+
 def test_a_small_calibration_from_end_to_end_and_again_from_what_it_kept(tmp_path, monkeypatch):
     config = CalibrationConfig(
-        datasets=1, repeats=1, patients=60, truth_patients=400, study=StudyConfig(training=Training(epochs=2))
+        datasets=1,
+        repeats=1,
+        without_room=0,
+        patients=60,
+        truth_patients=400,
+        study=StudyConfig(training=Training(epochs=2)),
     )
     monkeypatch.setattr(run, "cpu_count", lambda: 1)
     monkeypatch.setattr(run, "conditions", lambda config: [conditions(config)[0], conditions(config)[-1]])
@@ -50,7 +73,7 @@ def test_a_small_calibration_from_end_to_end_and_again_from_what_it_kept(tmp_pat
     recommended = {
         entry["policy"]: entry for entry in written["estimates"] if entry["estimator"] == written["recommended"]
     }
-    assert len(written["estimates"]) == 5 * len(recommended) == 5 * 13
+    assert len(written["estimates"]) == 5 * len(recommended) == 5 * 16
     assert {"seed", "truth", "value", "low", "high", "supported"} <= set(recommended["iql-smdp"])
     assert recommended["controller"]["truth"] > recommended["nurse"]["truth"] > recommended["never"]["truth"]
     assert not any(entry["supported"] for entry in written["estimates"] if entry["policy"] in ("never", "random"))

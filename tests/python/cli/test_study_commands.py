@@ -18,6 +18,8 @@ def test_the_whole_study_on_the_real_demo(titrant, demo_dir, demo_run, tmp_path)
     assert "too few" in (tmp_path / "report.html").read_text()
     assert "27 patients are too few to conclude anything" in printed
     results = json.loads((tmp_path / "results.json").read_text())
+    assert results["recommended_policy"] is None
+    assert "No policy is recommended" in printed
     values = {entry["policy"]: entry for entry in results["values"] if entry["estimator"] == "fqe"}
     for policy in POLICIES:
         assert policy in printed

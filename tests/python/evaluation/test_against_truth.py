@@ -20,6 +20,7 @@ from titrant.policies import Always, Controller, Mixture, protocol
 from titrant.simulator.config import Injections, SimulatorConfig
 from titrant.study.candidates import answers
 from titrant.study.nuisance_models import NuisanceModels
+from titrant.study.train import Trainer
 
 HOSPITAL = SimulatorConfig(seed=31, injections=Injections(with_an_increase=0.3, for_a_high=0.5, on_long_acting=0.2))
 CONFIG = StudyConfig().changed(epochs=3, resamples=200, trial_patients=1600, truth_patients=2000)
@@ -39,6 +40,7 @@ def run(shared_run, tmp_path_factory):
 @pytest.fixture(scope="module")
 def results(run):
     run.add_policy("mixture", Mixture(HOSPITAL.nurse, Controller(), 0.5))
+    run.train("feedback", search_rounds=6, epochs=6)
     return run.evaluate()
 
 
@@ -64,6 +66,52 @@ def test_supported_estimates_are_near_the_truth(results, policy):
     assert outcomes["time_below_70"].value == pytest.approx(
         truth.outcomes["time_below_70"], abs=0.5 * nurse.outcomes["time_below_70"]
     )
+
+
+def test_the_recommended_rule_truly_has_more_time_in_range_and_fewer_lows(run, results):
+    assert (results.recommended_policy, results.recommendation.refusals) == ("feedback-60", [])
+    ours, theirs = (results.truth[name].outcomes for name in ("feedback-60", "dataset"))
+    assert ours["time_in_70_to_180"] > theirs["time_in_70_to_180"] + 0.08
+    assert ours["time_below_70"] < theirs["time_below_70"]
+    assert str(results).startswith("Recommended for further study: feedback-60.")
+    assert "aim at 140 to 200 mg/dL" in str(results)
+
+
+def test_what_happened_to_test_patients_has_no_say_in_learning_or_choosing(run, results, tmp_path):
+    dataset, is_test = run.dataset, run.dataset.in_split("test")
+    harmed = {
+        name: np.where(is_test, 2 * dataset.decisions[name], dataset.decisions[name])
+        for name in ("glucose_mg_dl", "new_rate", "sojourn_minutes")
+    }
+    steps = {name: np.where(is_test, 7.0, column) for name, column in dataset.steps.items()}
+    other = Trainer(Run(tmp_path), replace(dataset, decisions=dataset.decisions | harmed, steps=steps), CONFIG)
+    ours = Trainer(Run(run.folder), dataset, CONFIG)
+    assert (
+        other.screening.screen(protocol, answers(other.dataset, protocol))
+        == results.recommendation.candidates["protocol"]
+    )
+    assert (
+        other.changed(epochs=1).policy("feedback").rule
+        == Trainer(ours.run, dataset, CONFIG.changed(epochs=1), Run(tmp_path / "shelf")).policy("feedback").rule
+    )
+
+
+def test_only_the_winner_of_a_sweep_joins_the_run_and_a_second_sweep_trains_nothing(run, results, tmp_path):
+    copy = titrant.open(shutil.copytree(run.folder, tmp_path / "run"), CONFIG)
+    grid = {"algo": "feedback", "search_rounds": 6, "epochs": 6, "lows_share": [0.05, 0.5]}
+    found = copy.sweep({"seeds": 1, "sweep": grid})
+    assert found.contenders[found.winner].settings["lows_share"] == 0.5
+    assert set(copy.models) == {"feedback-60", found.winner}
+    written = {file: file.stat().st_mtime_ns for file in copy.folder.rglob("*.safetensors")}
+    assert copy.sweep({"seeds": 1, "sweep": grid, "choice": {"most_lows": 0.01}}).winner is None
+    assert {file: file.stat().st_mtime_ns for file in copy.folder.rglob("*.safetensors")} == written
+    for bad, cause in [
+        ({"lows_shar": 1}, "Did you mean lows_share"),
+        ({"lows_share": [1, -1]}, "greater than"),
+        ({"resamples": 100}, "no setting of training"),
+    ]:
+        with pytest.raises(titrant.TitrantError, match=cause):
+            copy.sweep({"sweep": {"algo": "feedback"} | bad})
 
 
 def test_short_training_cannot_get_a_policy_that_ignores_glucose_supported(results):
@@ -151,8 +199,8 @@ def test_a_policy_that_lost_its_trial_is_marked_unranked_and_reported(run, resul
         shutil.copytree(run.folder, tmp_path / "run"), CONFIG.changed(truth_patients=0, trial_patients=1)
     )
     again = later.evaluate()
-    assert (results.without_trial, again.without_trial, again.best_supported) == ([], ["mixture"], "protocol")
-    assert "supported, by FQE" in str(again)
+    assert (results.without_trial, again.without_trial, again.best_supported) == ([], ["mixture"], "feedback-60")
+    assert "FQE" in str(again).partition("Value by")[2].partition("Time at")[0]
     fqe = {each.policy: each.value for each in again.estimates if each.estimator == "fqe"}
     assert again.difference("mixture", "protocol")["value"][0].as_py() == pytest.approx(
         fqe["mixture"] - fqe["protocol"]
@@ -160,7 +208,6 @@ def test_a_policy_that_lost_its_trial_is_marked_unranked_and_reported(run, resul
     page = " ".join(later.report().read_text().split())
     assert "Estimated by FQE alone, and not ranked: mixture." in page
     assert "Overlap is unchecked for mixture." in page
-    assert "These are estimated to have both more time in range and less hypoglycaemia" in page
 
 
 def test_a_report_hides_counts_of_lows_but_never_the_time_below_range_or_a_check(run, results):

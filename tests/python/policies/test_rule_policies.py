@@ -1,27 +1,11 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
-from made_up import random_dataset
+from made_up import bedside, random_dataset
 from titrant.policies import ConstantRate, Controller, Mixture, Nurse, never_treat, protocol, random_action
 
 STOP = "stop"
 BLANK = random_dataset().states
-
-
-def bedside(glucose, trend, rate, last_running_rate=0):
-    glucose, trend, rate, last = (
-        np.atleast_1d(part).astype(float) for part in (glucose, trend, rate, last_running_rate)
-    )
-    return replace(
-        BLANK,
-        glucose_mg_dl=glucose,
-        previous_glucose_mg_dl=glucose - trend,
-        minutes_since_previous=np.full(len(rate), 60),
-        rate=rate,
-        last_running_rate=np.where(rate > 0, rate, last),
-    )
 
 
 def dose(policy, *arguments):
