@@ -239,7 +239,7 @@ def load_model(folder: Folder) -> "Trained":
     if (path := Path(folder).expanduser()).parent.name == "models" and not path.exists():
         return Study(path.parents[1]).model(path.name)
     if not (path / WEIGHTS_FILE).exists():
-        raise TitrantError(f"{path} is not a model's folder. Those are in RUN/models.")
+        raise TitrantError(f"{path} is not a model's folder. Give one as RUN/models/NAME.")
     return read_policy(path)
 
 

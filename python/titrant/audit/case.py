@@ -20,7 +20,7 @@ from titrant.tensors.states import Policy
 
 _UNITS = {"glucose": None, "glucose_mg_dl": "mg/dL", "glucose_mmol_l": "mmol/L"}
 _HIGHEST_RATE, _FIRST_RATE_SET_MINUTES_AGO = 100, 60
-_LONGEST_NIGHT = timedelta(hours=12)
+_SHORTEST_GAP, _LONGEST_GAP = timedelta(minutes=5), timedelta(hours=12)
 
 
 class Entry(NamedTuple):
@@ -74,6 +74,9 @@ class Case:
         events = events[(events.visible <= now) & ~is_reading]
         names = np.take(rules.feature_names, events.feature)
         entries = sorted(map(Entry, *(each.tolist() for each in (events.minute, names, events.value, events.visible))))
+        rates = [place for place, each in enumerate(entries) if each.feature == INSULIN_RATE]
+        for place in rates[-1:]:  # The event's value is cut at the outlier limit, and the decision's is not.
+            entries[place] = entries[place]._replace(value=float(decisions["old_rate"][row]))
         person = dict(zip(("age_years", "is_female", "weight_kg"), dataset.states.static[row].tolist(), strict=True))
         return cls(decisions["minute"][checks].tolist(), decisions["glucose_mg_dl"][checks].tolist(), entries, person)
 
@@ -97,7 +100,7 @@ def _reading(line: Line, column: str, unit: str | None) -> float:
     if unit is None and reading < HIGHEST_MMOL_L:
         raise line.fault("this reading could be in either unit. Name the column glucose_mg_dl or glucose_mmol_l.")
     in_mg_dl = reading * (MG_DL_PER_MMOL_L if unit == "mmol/L" else 1)
-    if not 15 <= in_mg_dl <= 1500:
+    if not 15 <= in_mg_dl <= (HIGHEST_MMOL_L * MG_DL_PER_MMOL_L if unit == "mmol/L" else 1500):
         raise line.fault(f"this is no reading in {unit or 'mg/dL'}. Check it, and the unit in the column's name.")
     return in_mg_dl
 
@@ -106,12 +109,15 @@ def _minutes(lines: list[Line], column: str) -> list[int]:
     times: list[datetime] = []
     for line in lines:
         time, is_clock = _time(line, column)
-        if times and is_clock:  # A clock time that steps far back is on the next day.
+        if times and is_clock:  # An earlier time on the clock is on the next day.
             time = datetime.combine(times[-1].date(), time.time())
-            time += timedelta(days=times[-1] - time >= _LONGEST_NIGHT)
-        if times and ((time.tzinfo is None) != (times[-1].tzinfo is None) or time - times[-1] < timedelta(minutes=5)):
+            time += timedelta(days=time < times[-1])
+        if times and not (
+            (time.tzinfo is None) == (times[-1].tzinfo is None) and _SHORTEST_GAP <= time - times[-1] <= _LONGEST_GAP
+        ):
             raise line.fault(
-                "each check must be 5 minutes or more after the one above, with its time in the same form."
+                "each check must be 5 minutes to 12 hours after the one above. Put the oldest first, and use the "
+                "24-hour clock."
             )
         times.append(time)
     return [(time - times[0]) // timedelta(minutes=1) for time in times]

@@ -7,8 +7,7 @@ import numpy as np
 
 from titrant.audit.case import Case, at_bedside
 from titrant.core.rules import INSULIN_RATE, MG_DL_PER_MMOL_L, STOP, Rules
-from titrant.policies.table import DosingTable
-from titrant.policies.trained import FeedbackModel
+from titrant.policies.table import Change, DosingTable
 from titrant.tensors.dataset import Dataset
 from titrant.tensors.states import Policy, States, action_probabilities
 
@@ -53,15 +52,25 @@ class Reasons:
         return int(self.probabilities.argmax())
 
     @property
-    def row(self) -> tuple[int, int] | None:
-        """For a dosing table: the number of the row that applies, and how many rows there are."""
-        if not isinstance(self.policy, DosingTable):
-            return None
-        return int(self.policy.matches(self.state)[0]) + 1, len(self.policy.rows)
+    def is_table(self) -> bool:
+        return isinstance(self.policy, DosingTable)
 
     @property
-    def reads_bedside_only(self) -> bool:
-        return isinstance(self.policy, DosingTable | FeedbackModel)
+    def row(self) -> tuple[int, Change] | None:
+        """The number of the dosing table's row that applies, and what it asks for."""
+        if isinstance(self.policy, DosingTable) and (place := self.policy.matches(self.state)[0]) < len(
+            self.policy.rows
+        ):
+            return int(place) + 1, self.policy.rows[place].change
+        return None
+
+    @property
+    def risks_a_low(self) -> bool:
+        return bool(self.state.rules.risks_hypoglycaemia(self.state.glucose_mg_dl, self.state.rate)[0, self.action])
+
+    @property
+    def is_network(self) -> bool:
+        return hasattr(self.policy, "network")
 
 
 def reasons(policy: Policy, case: Case, rules: Rules | None, records: Dataset | None) -> Reasons:

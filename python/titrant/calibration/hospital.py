@@ -19,7 +19,7 @@ from titrant.calibration.plan import (
 )
 from titrant.core.ragged import choose
 from titrant.core.run import Run
-from titrant.evaluation.choice import best_within_limit, tested
+from titrant.evaluation.choice import chosen_among, tested
 from titrant.evaluation.confounding import strength
 from titrant.evaluation.results import LOGGED
 from titrant.policies import protocol
@@ -66,7 +66,7 @@ def study_hospital(config: CalibrationConfig, condition: Condition, seed: int) -
         for name, each in offered.items():
             if figures := trainer.screening.screen(each, answers(trainer.dataset, each)):
                 screened[name] = figures
-        chosen = best_within_limit(screened, config.study)
+        chosen = chosen_among(screened, config.study)
         policies = {name: each for name, each in policies.items() if name == chosen or not condition.rule}
         for name in policies:
             assess(name)

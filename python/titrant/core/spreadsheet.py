@@ -7,7 +7,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-from titrant.core.errors import TitrantError, did_you_mean
+from titrant.core.errors import TitrantError
 
 MOST_ROWS, _MOST_BYTES = 1000, 1_000_000
 _NOTES = ("", "note", "notes", "comment", "comments")
@@ -101,8 +101,7 @@ def _columns(cells: list[str], known: Collection[str], line: Line) -> list[str]:
     columns = [re.sub(r"[^a-z0-9]+", "_", cell.lower()).strip("_") for cell in cells]
     for place, column in enumerate(columns, start=1):
         if column not in (*known, *_NOTES):  # With no header this is a patient's value, so it is not quoted.
-            hint = did_you_mean(column, known) or f" The names are {', '.join(known)} and note."
-            raise line.fault(f"column {place} of the header has an unknown name.{hint}")
+            raise line.fault(f"column {place} of the header has none of the names {', '.join(known)} and note.")
         if column in known and columns.count(column) > 1:
             raise line.fault(f"two columns are named {column}.")
     return columns
@@ -110,6 +109,6 @@ def _columns(cells: list[str], known: Collection[str], line: Line) -> list[str]:
 
 def _line(line: Line, columns: list[str], cells: list[str]) -> Line:
     named = [(column, cell) for column, cell in zip(columns + [""] * len(cells), cells, strict=False) if cell]
-    if any(not column for column, _ in named):
-        raise line.fault("a cell has no column's name above it. Between commas, write decimals with a dot.")
+    if any(not column or (column in _NOTES and cell.isdigit()) for column, cell in named):
+        raise line.fault("a number or a word has no column of its own. Between commas, write decimals with a dot.")
     return Line(line.place, {column: cell for column, cell in named if column not in _NOTES})

@@ -33,6 +33,12 @@ def best_within_limit(candidates: Mapping[str, Screened], config: StudyConfig) -
     return min(tied, key=lambda name: outcomes[name][BELOW_70], default=None)
 
 
+def chosen_among(candidates: Mapping[str, Screened], config: StudyConfig) -> str | None:
+    """Return the one that is worth a test, if any."""
+    better = {name: each for name, each in candidates.items() if each.outcomes[IN_RANGE] > each.clinicians[IN_RANGE]}
+    return best_within_limit(better, config)
+
+
 def refusals(found: Assessment, on_test: Mapping[str, Interval], config: StudyConfig) -> list[Refusal]:
     """Test patients are too few to show that rare lows are no worse, so the estimate in all patients must show that."""
     entries = {each.outcome: each for each in found.outcomes.entries}

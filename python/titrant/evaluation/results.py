@@ -158,8 +158,8 @@ class Recommendation(Result):
     refusals: list[Refusal] = []
     steers_to_mg_dl: tuple[float, float] | None = None
     """The steady readings at which it leaves a running infusion about as it is."""
-    tested_before: list[str] = []
-    """Other policies that earlier evaluations chose, and put to the same test patients."""
+    tested: list[str] = []
+    """A digest of the answers of each policy that this run has so far put to its test patients."""
 
 
 class Concern(Result):

@@ -11,12 +11,15 @@ from titrant.tensors.states import States
 
 MOST_ROWS = 60
 _GLUCOSE_EDGES = {
-    "mg/dL": (70, 80, 90, 100, 110, 120, 140, 160, 180, 200, 250, 300),
+    "mg/dL": (70, 75, 80, 90, 100, 110, 120, 140, 160, 180, 200, 250, 300),
     "mmol/L": (4, 4.5, 5, 5.5, 6, 7, 8, 9, 10, 12, 14, 17),
 }
 _TREND_EDGES = {"mg/dL": (-30, -10, 10, 30), "mmol/L": (-1.5, -0.5, 0.5, 1.5)}
 _DECREASES = (Change("stop"), *(Change("percent", -size) for size in (75, 50, 40, 30, 20, 10)))
-_MAINTAIN = Change("units")
+_MAINTAIN, _OFTEN = Change("units"), 0.25
+
+Bands = tuple[Band, Band]
+"""Of the trend and the rate."""
 
 
 def imitate(shown: list[tuple[States, np.ndarray]], glucose_unit: str, overdose_weight: float) -> DosingTable:
@@ -28,6 +31,15 @@ def imitate(shown: list[tuple[States, np.ndarray]], glucose_unit: str, overdose_
     glucose, trend, rate = np.hstack([quantities(states, glucose_unit) for states, _ in shown])
 
     lowest, highest = (_in_unit(rules, name, glucose_unit) for name in ("hypoglycaemia_mg_dl", "low_normal_mg_dl"))
+    stops = np.concatenate([np.where(states.possible[:, STOP], each[:, STOP], np.nan) for states, each in shown])
+    for edge in (each for each in _GLUCOSE_EDGES[glucose_unit] if lowest < each <= highest):
+        # Where the policy often stops, the table always does, whatever the trend.
+        if (
+            not (known := stops[(lowest <= glucose) & (glucose < edge) & ~np.isnan(stops)]).size
+            or known.mean() < _OFTEN
+        ):
+            break
+        lowest = edge
     edges = np.array([lowest, *(each for each in _GLUCOSE_EDGES[glucose_unit] if each > lowest), math.inf])
     band = np.searchsorted(edges, glucose, "right") - 1
     columns = {}
@@ -39,10 +51,9 @@ def imitate(shown: list[tuple[States, np.ndarray]], glucose_unit: str, overdose_
         cost[np.ix_(edges[:-1] < highest, np.array([each.amount > 0 for each in changes]))] = math.inf
         columns[trends, rates] = cost
 
-    for doubling in count():  # Each row has a price, which rises until the table is small enough.
+    for rise in count():  # Each row has a price, which rises until the table is small enough.
         rows = [Row((ANY[0], lowest), ANY, ANY, Change("stop"))]
-        for bands, cost in columns.items():
-            path = _rising_path(cost, 1e-3 * 1.2**doubling * (np.array([each != _MAINTAIN for each in changes])))
+        for bands, path in _paths(columns, 1e-3 * 1.2**rise * np.array([each != _MAINTAIN for each in changes])):
             for choice, run in groupby(range(len(path)), path.__getitem__):
                 if changes[choice] != _MAINTAIN and (places := list(run)):
                     rows.append(Row((float(edges[places[0]]), float(edges[places[-1] + 1])), *bands, changes[choice]))
@@ -58,7 +69,7 @@ def _misses(states: States, probabilities: np.ndarray, changes: list[Change]) ->
     return left - (probabilities * rates).sum(axis=1, keepdims=True)
 
 
-def _columns(rate: np.ndarray, running: float, trend_edges: tuple[float, ...]) -> list[tuple[Band, Band]]:
+def _columns(rate: np.ndarray, running: float, trend_edges: tuple[float, ...]) -> list[Bands]:
     """Return the bands of trend and rate. With insulin off there is less to decide, so it has fewer of trend."""
     middle = float(max(round(np.quantile([1, *rate[rate >= running]], 0.6)), math.floor(running) + 1))
     return [
@@ -70,6 +81,18 @@ def _columns(rate: np.ndarray, running: float, trend_edges: tuple[float, ...]) -
         }.items()
         for trends in pairwise([ANY[0], *map(float, edges), ANY[1]])
     ]
+
+
+def _paths(columns: dict[Bands, np.ndarray], price: np.ndarray) -> list[tuple[Bands, list[int]]]:
+    """A higher reading is also a higher trend, so each column keeps to its side of those nearer the steady one."""
+    paths: dict[Bands, list[int]] = {}
+    for trends, rates in sorted(columns, key=lambda bands: abs(sum(bands[0]))):
+        cost = columns[trends, rates].copy()
+        for (other, its_rates), path in paths.items():
+            ahead = np.arange(len(price)) - np.array(path)[:, None]
+            cost[(its_rates == rates) & (ahead > 0 if trends < other else ahead < 0)] = math.inf
+        paths[trends, rates] = _rising_path(cost, price)
+    return [(bands, paths[bands]) for bands in columns]
 
 
 def _rising_path(cost: np.ndarray, price: np.ndarray) -> list[int]:

@@ -6,8 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from titrant.core.rules import MAINTAIN, MG_DL_PER_MMOL_L, STOP
-from titrant.policies.dosing import nearest_action
+from titrant.core.rules import MAINTAIN, MG_DL_PER_MMOL_L
 from titrant.tensors.states import States, require_states
 
 QUANTITIES = "glucose", "trend", "rate"
@@ -26,12 +25,14 @@ class Change(NamedTuple):
 
     def actions(self, states: States) -> np.ndarray:
         """Return the nearest possible action at each decision."""
-        rate = states.rate
-        wanted = {"units": self.amount + 0 * rate, "percent": rate * self.amount / 100}.get(
-            self.kind, self.amount - rate
-        )
-        action = nearest_action(states, wanted)
-        return np.where((wanted >= 0) & (action == STOP), MAINTAIN, action)  # A very low rate that is to stay, stays.
+        rates, distance = states.rules.intended_rates(states.rate), np.abs(states.rules.doses)
+        missed = np.abs(rates - self.wanted(states.rate)[:, None]) + 1e-7 * distance  # A tie goes to the smaller step.
+        return np.where(states.possible, missed, np.inf).argmin(axis=1)
+
+    def wanted(self, rate: np.ndarray) -> np.ndarray:
+        """Return the rate that it asks for."""
+        rates = {"units": rate + self.amount, "percent": rate * (1 + self.amount / 100)}
+        return np.maximum(rates.get(self.kind, self.amount + 0 * rate), 0)
 
 
 class Row(NamedTuple):
@@ -50,6 +51,8 @@ class DosingTable:
     name: str = field(default="table", compare=False)
     imitates: str | None = field(default=None, compare=False)
     """The policy that it was distilled from."""
+    overlap: int | None = field(default=None, compare=False)
+    """How many of the run's test patients that policy has met, if that is known."""
 
     def __call__(self, states: States) -> np.ndarray:
         require_states(states)

@@ -11,7 +11,7 @@ POLICY_NAMES = {
     "dataset": "Clinicians",
     "bc": "Cloning",
     **{f"{algo}-{gap}": f"{algo} ({gap})".upper() for algo in ("iql", "cql", "rql") for gap in ("mdp", "smdp")},
-    "protocol": "Protocol",
+    "protocol": "Built-in protocol",
     "maintain": "Never adjust",
     "never": "No insulin",
     "random": "Random",
@@ -50,7 +50,8 @@ _OBJECTIONS = {
 
 _REFUSALS = {
     "no_validation_trial": "no policy could have a virtual trial on validation patients",
-    "none_within_limit": "on validation patients, none kept its lows within {most_lows:.0%} of the clinicians'",
+    "none_within_limit": "on validation patients, none had more time in range than the clinicians "
+    "with at most {most_lows:.0%} of their lows",
     "unsupported": "the records cannot support its outcomes",
     "gain_unclear": "its gain in time in range is not clear",
     "lows_may_be_worse": "it may have more lows than the clinicians",

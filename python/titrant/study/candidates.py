@@ -155,7 +155,7 @@ def answers(dataset: Dataset, policy: Policy) -> np.ndarray:
 def overlap_with(policy: Policy, dataset: Dataset) -> int | None:
     """Return how many test patients a policy has met, if that is known. Another run can split a hospital otherwise."""
     if not isinstance(policy, Trained):
-        return None
+        return policy.overlap if isinstance(policy, DosingTable) else None
     return 0 if policy.settings["dataset"] == dataset.digest else seen_test_patients(policy.folder, dataset)
 
 

@@ -1,11 +1,13 @@
 """Turns a policy into a dosing table, with no look at the test patients."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from titrant.evaluation.choice import best_within_limit
 from titrant.policies.imitation import imitate
 from titrant.policies.table import DosingTable
-from titrant.study.candidates import answers
+from titrant.study.candidates import answers, overlap_with
 from titrant.study.train import Trainer
 from titrant.tensors.states import Policy, States, action_probabilities
 
@@ -28,4 +30,5 @@ def distill(trainer: Trainer, policy: Policy) -> DosingTable:
         screening.trial([watched], random.permutation(screening.episodes("train"))[:_EPISODES_IN_TRIAL])
     tables = {str(weight): imitate(shown, config.report.glucose_unit, weight) for weight in _OVERDOSE_WEIGHTS}
     screened = {name: found for name, each in tables.items() if (found := screening.screen(each, each(dataset.states)))}
-    return tables[best_within_limit(screened, config) or str(_OVERDOSE_WEIGHTS[-1 if screened else 1])]
+    table = tables[best_within_limit(screened, config) or str(_OVERDOSE_WEIGHTS[-1 if screened else 1])]
+    return replace(table, overlap=overlap_with(policy, dataset))

@@ -13,7 +13,7 @@ from titrant.core.plugins import code_digest, find
 from titrant.core.progress import log
 from titrant.core.rules import SPLITS
 from titrant.core.users_code import users_code_digest
-from titrant.evaluation.choice import best_within_limit, steers_to, tested
+from titrant.evaluation.choice import chosen_among, steers_to, tested
 from titrant.evaluation.cloning import cloning_metrics
 from titrant.evaluation.confounding import charted_strengths
 from titrant.evaluation.estimates import Assessment, differences
@@ -78,7 +78,7 @@ def evaluate(trainer: Trainer, at_hand: Mapping[str, Policy], own_estimators: Se
         for name, each in first.items()
         if name not in YARDSTICKS and not overlap.get(name) and (figures := each.screened(trainer, probabilities[name]))
     }
-    chosen, found = best_within_limit(screened, config), {LOGGED: evaluator.clinicians}
+    chosen, found = chosen_among(screened, config), {LOGGED: evaluator.clinicians}
     recommendation = Recommendation(
         candidates=screened, refusals=[Refusal.NONE_WITHIN_LIMIT if screened else Refusal.NO_TRIAL]
     )
@@ -90,9 +90,13 @@ def evaluate(trainer: Trainer, at_hand: Mapping[str, Policy], own_estimators: Se
             recommendation = tested(screened, name, evaluator, found[name], trial, config).model_copy(
                 update={"steers_to_mg_dl": steers_to(dataset.states, probabilities[name])}
             )
-    if earlier and earlier.recommendation and earlier.dataset == dataset.digest:
-        before = {*earlier.recommendation.tested_before, earlier.recommendation.chosen} - {chosen, None}
-        recommendation = recommendation.model_copy(update={"tested_before": sorted(map(str, before))})
+    met = (
+        earlier.recommendation.tested
+        if earlier and earlier.recommendation and earlier.dataset == dataset.digest
+        else []
+    )
+    now = [content_digest({"": probabilities[chosen].argmax(axis=1)})] if chosen else []
+    recommendation = recommendation.model_copy(update={"tested": list(dict.fromkeys(met + now))})
     test = dataset.rows("test")
     clone = newest_clone(models.items())
     log.info("Rolling the policies out" if truth_key(dataset, config) else "Writing the results")

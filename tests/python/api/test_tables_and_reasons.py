@@ -10,6 +10,7 @@ import titrant
 from titrant.audit.case import Case, at_bedside
 from titrant.audit.explain import _patient_of
 from titrant.core.run import Run
+from titrant.policies import Always
 from titrant.warehouse.project import PROJECT_DIR
 
 EXAMPLE = PROJECT_DIR / "examples" / "protocol.csv"
@@ -23,10 +24,12 @@ def answer(folder, chart, policy=EXAMPLE, run=None):
 
 def test_a_typed_chart_gets_the_action_its_row_and_what_would_change_it(tmp_path):
     text = answer(tmp_path, CHART)
-    assert "glucose 216 mg/dL, a trend of +9 an hour, and insulin at 3 units/h" in text
-    assert "protocol would: raise by 0.5 to 3.5 units/h, by row 11 of the table" in text
-    assert "With a reading of 190 mg/dL: keep 3 units/h. With a reading of 230 mg/dL: raise by 1 to 4" in text
+    assert "glucose 216 mg/dL, a trend of +9 an hour over the last 60 minutes, and insulin at 3 units/h" in text
+    assert "protocol would: raise from 3 to 3.5 units/h. That is by rule 11 of the table, which says +0.5. Next" in text
+    assert "With a reading of 190 mg/dL: keep 3 units/h. With a reading of 230 mg/dL: raise from 3 to 4" in text
     assert "not for patient care" in text
+    assert "RISK" not in text
+    assert "RISK OF HYPOGLYCAEMIA" in answer(tmp_path, CHART.replace("216", "60"), Always())
     for same in (
         "minute;glucose;rate\n0;207;2\n60;216;3,0",
         "time,glucose_mg_dl,rate\n2030-01-01 23:00,207,2\n2030-01-02 00:00,216,3",
@@ -42,7 +45,9 @@ def test_a_typed_chart_gets_the_action_its_row_and_what_would_change_it(tmp_path
     [
         ("time,glucose,rate\n10:00,11.1,2", "line 2: this reading could be in either unit"),
         ("time,glucose_mg_dl,rate\n10:00,11.1,2", "line 2: this is no reading in mg/dL"),
-        (CHART.replace("00:00", "22:00"), "line 3: each check must be 5 minutes or more after"),
+        (CHART.replace("00:00", "22:00"), "line 3: each check must be 5 minutes to 12 hours after"),
+        ("time,glucose_mg_dl,rate\n00:15,60,3\n23:10,220,3", "Put the oldest first"),
+        ("time,glucose_mmol_l,rate\n10:00,45,2", "line 2: this is no reading in mmol/L"),
         (CHART.replace(",3", ","), "line 3: rate must be"),
         (CHART.replace("23:00", "1/2/30 23:00"), "line 2: a time must be like"),
         ("time,rate\n10:00,2", "needs three columns"),

@@ -38,10 +38,12 @@ def random_states(seed, count):
         (140, -1, 2.9, 2.9),
         (200, 0, 2, 2),
         (140, 0, 3, 3),
-        (90, 0, 0.4, 0),
+        (90, 0, 12, 7),
+        (90, 0, 0.3, 0.3),
         (120, 0, 0.2, 0.2),
         (300, 0, 3, 4),
-        (300, 0, 20, 15),
+        (300, 0, 12, 7),
+        (300, 0, 20, 0),
     ],
 )
 def test_the_first_row_that_matches_gives_the_nearest_action(glucose, trend, rate, expected):
@@ -85,12 +87,17 @@ def test_a_table_as_a_spreadsheet_saves_it_is_the_same_table(saved, tmp_path):
         (HEADER + "180,,,,,,#NAME?", "line 2: change must be like"),
         (HEADER + "180,,,,,,", "line 2: change must be like"),
         (HEADER + "180,,,,,,-150%", "line 2: change must be like"),
-        (HEADER + "180,,,,,,+1,5", "line 2: a cell has no column's name"),
-        (HEADER + ",70,,,,,stop\n150,200,,,,,2\n200,,,,,,4", "line 3: 2 could be a rise or a new rate"),
-        (HEADER + ",4,,,,,stop", "too low for mg/dL"),
+        (HEADER + "180,,,,,,+1,5", "line 2: a number or a word has no column"),
+        ("glucose_from,change,note\n180,up 1,5", "line 2: a number or a word has no column"),
+        (HEADER + ",69,,,,,stop\n70,100,,,,,-1", "line 2: a reading of 69 falls between"),
+        (HEADER + ",70,,,,,0\n70,100,,-10,,,-1", "line 2: this change has no sign"),
+        (HEADER + "70,100,,,,,50%\n100,,,-10,,,-1", "line 2: this change has no sign"),
+        (HEADER + ",100,,,,,-50%\n150,200,,,,,2\n200,,,,,,4", "line 3: this change has no sign"),
+        (HEADER + ",70,,,,,stop\n150,200,,,,,2\n200,,,,,,4", "line 3: this change has no sign"),
+        (HEADER + "180,,,,,,+1\n,3.9,,,,,stop", "line 3: a threshold is too low for mg/dL"),
         ("# glucose in mmol/L\n" + TABLE, "too high for mmol/L"),
         ("# all in mmol\n" + TABLE, "line 1: to change the unit"),
-        (TABLE.replace("trend_from", "trend_form"), "Did you mean trend_from?"),
+        (TABLE.replace("trend_from", "trend_form"), "column 3 of the header has none of the names"),
         (HEADER, "must have a header and 1 to 1,000 rows"),
     ],
 )
@@ -107,9 +114,9 @@ def test_a_distilled_table_is_small_rises_with_glucose_stops_at_lows_and_reads_b
     assert len(table.rows) <= 60
     assert parse_table(as_csv(table), "t") == table
     glucose = np.arange(40, 450)
-    for trend in (-60, -20, 0, 20, 39):
+    for trend in (-60, -20, 0, 20, 39, *(glucose - before for before in (60, 100, 180, 250))):
         for rate in (0, 0.3, 1, 2.5, 4, 12):
-            rates = rate_after(table, glucose, np.full(len(glucose), trend), np.full(len(glucose), rate))
+            rates = rate_after(table, glucose, trend + 0 * glucose, np.full(len(glucose), rate))
             assert (np.diff(rates) >= 0).all()
             assert not rates[glucose < 70].any()
             assert (rates[glucose < 100] <= rate).all()
