@@ -9,6 +9,7 @@ on-run-start: "{{ check_vars() }}{{ set_up_spark() }}"
 
 vars:
   rules: default  # or `published`: the rules of the released Insulin4RL dataset
+  source: mimic-iv  # or mimic-iii, eicu, tables. See docs/sources.md.
   insulin_itemid: 223258
   wards: false  # also read transfers and labevents, and build domain_wards
 
@@ -32,6 +33,7 @@ vars:
       max_early_store_minutes: 60
       trust_stated_rate: true
       match_steroids_by_name: true
+      max_carry_hours: 4  # how long a rate that was charted as a point holds
 
       # Outliers
       trim_outliers: true
@@ -137,6 +139,7 @@ models:
       +materialized: ephemeral
     staging:
       mimic_iv:
+        +enabled: &from_mimic_iv "{{ (var('source', 'mimic-iv') == 'mimic-iv') | as_bool }}"
         events:
           +materialized: view
         core:
@@ -145,6 +148,19 @@ models:
             +enabled: &with_wards "{{ var('wards', false) | as_bool }}"
         explain:
           +materialized: ephemeral
+      mimic_iii:
+        +enabled: &from_mimic_iii "{{ (var('source', 'mimic-iv') == 'mimic-iii') | as_bool }}"
+        <<: &translating {+materialized: view, files: {+materialized: table}}
+      eicu:
+        +enabled: &from_eicu "{{ (var('source', 'mimic-iv') == 'eicu') | as_bool }}"
+        <<: *translating
+      tables:
+        +enabled: "{{ (var('source', 'mimic-iv') == 'tables') | as_bool }}"
+        <<: *translating
+      # What those three share: they name what was measured or given, and its unit.
+      named:
+        +enabled: "{{ (var('source', 'mimic-iv') != 'mimic-iv') | as_bool }}"
+        +materialized: view
       insulin4rl:
         +enabled: &when_importing "{{ var('importing', false) | as_bool }}"
     core:
@@ -180,11 +196,22 @@ seeds:
       +column_types: {lower_bound: double, upper_bound: double}
     units:
       +column_types: {size: double}
+    other_units:
+      +enabled: "{{ (var('source', 'mimic-iv') != 'mimic-iv') | as_bool }}"
+      +column_types: {factor: double}
+    mimic_iii:
+      +enabled: *from_mimic_iii
+    eicu:
+      +enabled: *from_eicu
 
 data_tests:
   titrant:
+    staging:
+      +enabled: *from_mimic_iv
     plausibility:
       # One odd record must not stop a build. Its rows are kept in the warehouse, for someone to look at.
       +severity: warn
       +store_failures: true
       +schema: plausibility
+      staging:
+        +enabled: *from_mimic_iv

@@ -9,6 +9,6 @@ select
     next_glucose_mg_dl
 from {{ ref('decisions') }}
 -- Where the rate changed in the gap, it may have been stopped.
-where new_rate >= {{ rule('stop_below_rate') }} and not is_terminal and not unlabelled_change
+where new_rate >= {{ rule('stop_below_rate') }} and sojourn_minutes is not null and not unlabelled_change
 order by sojourn_minutes desc, decision_id asc
 limit 50

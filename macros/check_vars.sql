@@ -8,12 +8,13 @@
 {% endmacro %}
 
 {% macro check_kinds_of_vars() %}
-    {%- set defaults = dict(var('presets')['default'], rules='default', insulin_itemid=1, wards=false) -%}
+    {%- set defaults = dict(var('presets')['default'], rules='default', source='mimic-iv', insulin_itemid=1, wards=false) -%}
     {%- for name, default in defaults.items() if kind_of_value(var(name, default)) != kind_of_value(default) -%}
         {%- do refuse_var(name, kind_of_value(default), var(name)) -%}
     {%- endfor -%}
     {%- for name, options in {
         'rules': var('presets') | list,
+        'source': known_sources() | list,
         'features': ['paper', 'extended'],
         'split_by': ['chance', 'anchor_year_group'],
     }.items() if var(name, defaults[name]) not in options -%}
@@ -38,6 +39,7 @@
         'max_glucose_mg_dl': (1, 9999),
     } -%}
     {%- set numbers = {
+        'max_carry_hours': (0.1, 168),
         'episode_gap_hours': (0, 8760),
         'episode_padding_hours': (0, 8760),
         'state_max_days': (0.01, 365),
@@ -65,6 +67,9 @@
             {%- endif -%}
         {%- endfor -%}
     {%- endfor -%}
+    {%- if var('wards') and var('source') != 'mimic-iv' -%}
+        {%- do refuse_var('wards', 'false for any source but mimic-iv', 'true') -%}
+    {%- endif -%}
     {%- set sizes = rule('dose_change_sizes') -%}
     {%- if sizes | unique | list != sizes or sizes | length > 100 -%}
         {%- do refuse_var('dose_change_sizes', 'up to 100 different numbers', sizes) -%}

@@ -26,3 +26,5 @@ seeds:
     description: The ICD code prefixes of diabetic ketoacidosis and the hyperosmolar state.
   - name: ethnicities
     description: How `admissions.race` is grouped. Anything else is Other / Unknown.
+  - name: other_units
+    description: More units that a measurement can be read in, in lower case, with the factor to its feature's unit.

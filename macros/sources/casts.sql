@@ -83,3 +83,25 @@
 {% macro value_or_stop(value, message) -%}
     coalesce({{ value }}, {{ stop_with(message) }})
 {%- endmacro %}
+
+{# A result such as <30 or >600 is a reading at that bound. Dropping those would drop the worst lows. #}
+{% macro bound_of(text) -%}
+    case when left({{ trimmed(text) }}, 1) in ('<', '≤') then '<' when left({{ trimmed(text) }}, 1) in ('>', '≥') then '>' end
+{%- endmacro %}
+
+{% macro without_bound(text) -%}
+    trim(translate({{ text }}, '<>≤≥=', ''))
+{%- endmacro %}
+
+{# pandas writes the ids of a column with gaps as 123.0. #}
+{% macro as_id(column, required=true) -%}
+    {%- set id = 'regexp_replace(' ~ as_text(column) ~ ", '[.]0$', '')" -%}
+    {{ value_or_stop(id, bad_row(column, 'is blank', 'true')) if required else id }}
+{%- endmacro %}
+
+{% macro as_sex(text) -%}
+    case
+        when {{ is_one_of(text, ['F', 'Female', 'Woman']) }} then true
+        when {{ is_one_of(text, ['M', 'Male', 'Man']) }} then false
+    end
+{%- endmacro %}

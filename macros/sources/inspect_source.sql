@@ -4,14 +4,17 @@
     {%- do file.update(columns=source_columns()[table] | list) -%}
     {%- if 'csv' in file.format -%}
         {%- do file.update(adapter.dispatch('csv_layout', 'titrant')(file)) -%}
+    {%- elif file.format == 'absent' -%}
+        {%- do return(dict(file, header=[])) -%}
     {%- else -%}
         {%- do file.update(header=column_names(source_scan(file))) -%}
     {%- endif -%}
     {%- set required = source_columns()[table].items() | selectattr(1) | map('first') -%}
     {%- set missing = required | reject('in', file.header) | list -%}
-    {%- if missing and 'row_id' in file.header -%}
-        {%- do refuse_input(file.name ~ ' is from MIMIC-III. titrant needs MIMIC-IV 2.2 or 3.1.') -%}
+    {%- if missing and 'row_id' in file.header and source_prefix() == 'mimic' -%}
+        {%- do refuse_other_source(file.name, 'mimic-iii') -%}
     {%- elif missing -%}
+        {%- do refuse_other_downloads(source_folder()) if source_folder() -%}
         {%- do refuse_input(file.name ~ ' has no column ' ~ missing | join(', ') ~ '.') -%}
     {%- endif -%}
     {%- do return(file) -%}
@@ -21,14 +24,20 @@
     {%- do return(run_query('select * from ' ~ relation ~ ' limit 0').column_names | map('lower') | list) -%}
 {% endmacro %}
 
+{% macro source_folder() %}
+    {%- do return(env_var('SOURCE_DIR', '') or env_var('MIMIC_DIR', '')) -%}
+{% endmacro %}
+
 {% macro locate_source(table) %}
-    {%- set folder = env_var('MIMIC_DIR', '') -%}
+    {%- set folder = source_folder() -%}
     {%- set schemas = env_var('MIMIC_SCHEMAS', '') if target.type == 'spark' else '' -%}
     {%- if not (folder or schemas) -%}
-        {%- do refuse_input('Set MIMIC_DIR to the folder that holds MIMIC-IV.') -%}
+        {%- do refuse_input('Set MIMIC_DIR to the folder that holds MIMIC-IV, or SOURCE_DIR for any source.') -%}
     {%- endif -%}
     {%- set copies = find_catalog_tables(schemas, table) if schemas else run_query(find_source_files(folder, table)).rows -%}
-    {%- if not copies -%}
+    {%- if not copies and table in source_tables() | selectattr('tags', 'eq', ['optional']) | map(attribute='name') -%}
+        {%- do return({'table': table, 'name': table, 'format': 'absent', 'paths': []}) -%}
+    {%- elif not copies -%}
         {%- do refuse_other_downloads(folder) if not schemas -%}
         {%- set place = 'in ' ~ schemas if schemas else '(.csv.gz, .csv or .parquet) in ' ~ folder -%}
         {%- do refuse_input('There is no ' ~ table ~ ' table ' ~ place ~ '.') -%}
@@ -49,13 +58,25 @@
 {# What a folder that lacks a table often is instead. #}
 {% macro refuse_other_downloads(folder) %}
     {%- set files = run_query(adapter.dispatch('list_files', 'titrant')(folder)).rows -%}
+    {%- if not run_query(find_source_files(folder, known_sources()[var('source')].own_table)).rows -%}
+        {%- for other, about in known_sources().items() -%}
+            {%- for copy in run_query(find_source_files(folder, about.own_table)).rows -%}
+                {%- do refuse_other_source(copy.name, other) -%}
+            {%- endfor -%}
+        {%- endfor -%}
+    {%- endif -%}
     {%- for name in files | map(attribute='relative_path') | sort -%}
-        {%- if 'inputevents_cv.' in name | lower or 'inputevents_mv.' in name | lower -%}
-            {%- do refuse_input(name ~ ' is from MIMIC-III. titrant needs MIMIC-IV 2.2 or 3.1.') -%}
-        {%- elif name.lower().endswith('.csv.zip') or (name.lower().endswith('.zip') and 'mimic' in name | lower) -%}
+        {%- if name.lower().endswith('.csv.zip') or (name.lower().endswith('.zip') and 'mimic' in name | lower) -%}
             {%- do refuse_input(name ~ ' is a zip file, which DuckDB cannot read. Unpack it first.') -%}
         {%- endif -%}
     {%- endfor -%}
+{% endmacro %}
+
+{% macro refuse_other_source(file, other) %}
+    {%- do refuse_input(
+        file ~ ' is from ' ~ known_sources()[other].title ~ ', and the source is set to ' ~ var('source')
+        ~ '. Use --data DIR --source ' ~ other ~ '.'
+    ) -%}
 {% endmacro %}
 
 {# `titrant build` shows its user whatever follows this prefix. #}
@@ -64,10 +85,15 @@
 {% endmacro %}
 
 
-{# The tables that this build reads, and for each column whether a file must have it. mimic_wards needs the var `wards`. #}
+{# The tables that this build reads. mimic_wards needs the var `wards`. #}
+{% macro source_tables() %}
+    {%- do return(graph.sources.values() | selectattr('source_name', 'in', [source_prefix(), 'mimic_wards']) | list) -%}
+{% endmacro %}
+
+{# For each of their columns, whether a file must have it. #}
 {% macro source_columns() %}
     {%- set tables = {} -%}
-    {%- for source in graph.sources.values() if source.source_name in ['mimic', 'mimic_wards'] -%}
+    {%- for source in source_tables() -%}
         {%- set columns = tables.setdefault(source.name, {}) -%}
         {%- for column in source.columns.values() -%}
             {%- do columns.update({column.name: columns.get(column.name) or 'optional' not in column.get('tags', [])}) -%}

@@ -1,4 +1,4 @@
-{# The columns that sources.yml lists for a MIMIC-IV table, as text, with `source_file` for messages about them. #}
+{# The columns that sources.yml lists for a table, as text, with `source_file` for messages about them. #}
 {% macro read_source(relation) %}
     {{- source_as_text(relation) -}}
 {% endmacro %}
@@ -19,9 +19,13 @@
             {%- endfor %}
             '{{ file.get('decimal_mark', '.') }}' as decimal_mark,
             {{ quoted_text(file.name) }} as source_file
-        from {{ source_scan(file) }}
-        -- A spreadsheet saves an empty row as commas.
-        where {{ file.columns | select('in', file.header) | join(' is not null or ') }} is not null
+        {%- if file.format == 'absent' %}
+            where false
+        {%- else %}
+            from {{ source_scan(file) }}
+            -- A spreadsheet saves an empty row as commas.
+            where {{ file.columns | select('in', file.header) | join(' is not null or ') }} is not null
+        {%- endif %}
     {%- else -%}
         select * from {{ relation }}
     {%- endif -%}

@@ -59,7 +59,7 @@
 {# Spark's SQL reads a file with options only through a view. It takes every path for a pattern. #}
 {% macro spark_view(name, format, path, options={}, text_columns=[]) %}
     {%- set definition -%}
-        create or replace temporary view mimic_{{ name }}
+        create or replace temporary view source_file_{{ name }}
         {% if text_columns %}({{ text_columns | join(' string, ') }} string){% endif %}
         using {{ format }}
         options (
@@ -68,7 +68,7 @@
         )
     {%- endset -%}
     {%- do run_query(definition) -%}
-    {%- do return('mimic_' ~ name) -%}
+    {%- do return('source_file_' ~ name) -%}
 {% endmacro %}
 
 

@@ -56,3 +56,17 @@
         + coalesce(try_cast(concat(left({{ hours }}, 1), {{ time_part(text, 'zone_minutes') }}) as int), 0)
     )
 {%- endmacro %}
+
+{# A query of one `fault` if these staging models, each with a column `clock`, are not all on one clock. #}
+{% macro mixed_clocks(models) -%}
+    select
+        'Some times have an offset or a zone, such as -05:00 or Z, and others have none, so they cannot be put on one '
+        || 'clock. Give every time its offset, or none.' as fault
+    from (
+        {%- for model in models %}
+            {{ 'union all' if not loop.first }}
+            select distinct clock from {{ ref(model) }}
+        {%- endfor %}
+    ) as clocks
+    having bool_or(clock in ('zoned', 'both')) and bool_or(clock in ('local', 'both'))
+{%- endmacro %}

@@ -29,3 +29,9 @@ models:
       - name: has_medication_chart
         data_type: boolean
         description: Whether its steroids are on record.
+      - name: has_diagnoses
+        data_type: boolean
+        description: Whether a condition with no code can be taken as absent.
+      - name: followed_until
+        data_type: timestamp
+        description: After this a death would not be on record. Null if it always would.

@@ -30,3 +30,6 @@ models:
       - name: left_out_reason
         data_type: string
         description: Why the source cannot give a value, or null.
+      - name: bound
+        data_type: string
+        description: For a result such as `<30`, its sign. The value is then that bound.

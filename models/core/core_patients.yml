@@ -17,3 +17,6 @@ models:
       - name: dead_by
         data_type: timestamp
         description: For a death that has only a date, the last minute that the date can mean.
+      - name: source_id
+        data_type: string
+        description: The source's own id of the patient.

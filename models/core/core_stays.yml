@@ -20,3 +20,9 @@ models:
       - name: left_at
         data_type: timestamp
         description: When it ended.
+      - name: site
+        data_type: string
+        description: The hospital, in a source of several.
+      - name: age_years
+        data_type: bigint
+        description: The age in this stay, where the patient's year of birth cannot give it.

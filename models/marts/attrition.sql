@@ -3,6 +3,9 @@
 -- One row per step of the CONSORT diagram, with what is left after it.
 {% set exclusions = [
     ('age is unknown', 'with a known age'),
+] + [
+    ('insulin rate is unknown', 'with a known insulin rate'),
+] * (source_prefix() != 'mimic') + [
     ('check before the first infusion', 'after the rule on checks before the first infusion'),
     ('rate change is too large', 'after the limit on the size of a change'),
 ] %}

@@ -1,6 +1,7 @@
 -- One row per patient with a decision.
 select
     patients.subject_id,
+    patients.source_id,
     decisions.split,
     patients.is_female,
     patients.anchor_year_group,

@@ -5,6 +5,8 @@ models:
       - name: subject_id
         description: '{{ doc("subject_id") }}'
         data_tests: [unique]
+      - name: source_id
+        description: The source's own id of the patient.
       - name: split
         description: '{{ doc("split") }}'
       - name: is_female

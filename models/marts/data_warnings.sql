@@ -3,6 +3,7 @@
     'patient has no decision', 'glucose reading outside every episode', 'no feature of this kind',
     'no feature for this route', 'not administered', 'order was rewritten', 'oral supplement',
     'episode does not meet the episode filter', 'measurement outside the percentile limits',
+    'row is the total of the past hour, and no rate', 'reading of nurseCharting is also in lab',
 ] %}
 
 with totals as (

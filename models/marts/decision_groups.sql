@@ -5,6 +5,9 @@ select
     {{ band_label('episodes.age_years', rule('age_band_edges')) }} as age,
     case episodes.has_diabetes when true then 'diabetes' when false then 'no diabetes' else 'unknown' end as diabetes,
     episodes.ethnicity,
+    {% if 'site' in groupings() %}
+        coalesce(episodes.site, 'unknown') as site,
+    {% endif %}
     {{ band_label('decisions.glucose_mg_dl', rule('glucose_band_edges')) }} as glucose_band
 from {{ ref('decisions') }} as decisions
 inner join {{ ref('episodes') }} as episodes on decisions.episode_id = episodes.episode_id

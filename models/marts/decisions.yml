@@ -35,6 +35,10 @@ models:
         description: >-
           The reward that the var `reward` chooses, with no unit. By default it is the paper's, for the next glucose:
           highest, 0.51, near 113 mg/dL, and 0 for the last decision.
+      - name: is_truncated
+        description: >-
+          Whether the step leads into time in which the insulin rate is unknown. It is then the last of its episode, but
+          is not terminal, and has no reward.
       - name: is_terminal
         description: Whether this is the episode's last decision.
       - name: unlabelled_change

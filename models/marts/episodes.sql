@@ -16,6 +16,7 @@ select
     episodes.decisions,
     episodes.end_reason,
     episodes.care_unit,
+    episodes.site,
     episodes.anchor_year_group,
     episodes.age_years,
     episodes.is_female,

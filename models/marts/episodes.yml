@@ -31,10 +31,12 @@ models:
         description: The number of decisions in the episode.
       - name: end_reason
         description: >-
-          `death` if the patient had died by `ends_at`, else `left the ICU` if no longer in an ICU then, else `off
-          insulin`.
+          `rate unknown` if the records of insulin broke off. Else `death` if the patient had died by `ends_at`, else
+          `left the ICU` if no longer in an ICU then, else `off insulin`.
       - name: care_unit
         description: The first care unit of the ICU stay.
+      - name: site
+        description: The hospital, in a source of several.
       - name: anchor_year_group
         description: '{{ doc("anchor_year_group") }}'
       - name: age_years

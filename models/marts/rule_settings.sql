@@ -5,6 +5,10 @@ select
     '{{ var("rules") }}' as value
 union all
 select
+    'source' as name,
+    '{{ var("source") }}' as value
+union all
+select
     'insulin_itemid' as name,
     '{{ var("insulin_itemid") }}' as value
 union all

@@ -7,7 +7,6 @@ with sequenced as (
         decision_id,
         glucose_mg_dl,
         sojourn_minutes,
-        is_terminal,
         lead(glucose_mg_dl) over by_step as next_glucose_mg_dl,
         least(sojourn_minutes, {{ most_minutes }}) as minutes_counted,
         max(old_rate) over by_step >= {{ rule('stop_below_rate') }} as has_had_insulin
@@ -22,7 +21,7 @@ lines as (
         glucose_mg_dl as first_mg_dl,
         glucose_mg_dl + (next_glucose_mg_dl - glucose_mg_dl) * minutes_counted / sojourn_minutes as last_mg_dl
     from sequenced
-    where has_had_insulin and not is_terminal
+    where has_had_insulin and next_glucose_mg_dl is not null
 ),
 
 amounts as (

@@ -15,6 +15,7 @@ select
     transitions.next_glucose_mg_dl,
     rewards.reward,
     transitions.is_terminal,
+    transitions.is_truncated,
     transitions.unlabelled_change,
     transitions.is_evaluation_start,
     cast(null as double) as bolus_in_window_units,
@@ -28,5 +29,5 @@ select
     {% endfor %}
     checks.split
 from {{ ref('int_transitions') }} as transitions
-inner join {{ ref('int_rewards') }} as rewards on transitions.decision_id = rewards.decision_id
+left join {{ ref('int_rewards') }} as rewards on transitions.decision_id = rewards.decision_id
 inner join {{ ref('int_prepared_checks') }} as checks on transitions.decision_id = checks.decision_id

@@ -24,6 +24,7 @@ select
     {% endfor %}
     'unknown' as end_reason,
     'unknown' as care_unit,
+    cast(null as string) as site,
     'unknown' as anchor_year_group,
     coalesce(described.ethnicity, 'unknown') as ethnicity,
     described.is_elective,

@@ -11,6 +11,13 @@ with patients as (
     where episode_number = 1
 ),
 
+{% if has_survival %}
+    followed as (
+        select alive_28d from {{ ref('decisions') }}
+        qualify row_number() over (partition by subject_id order by decision_time desc) = 1 and alive_28d is not null
+    ),
+{% endif %}
+
 -- Without an admission its type and the ethnicity are unknown, and a run may have no diagnoses at all.
 traits as (
     select
@@ -22,7 +29,7 @@ traits as (
         'Admission' as section,
         case when is_elective then 'Elective' else 'Emergency' end as measure
     from patients
-    where hadm_id is not null
+    where hadm_id is not null and is_elective is not null
     union all
     select
         'Ethnicity' as section,
@@ -39,9 +46,10 @@ traits as (
         union all
         select
             'Outcome' as section,
-            case when max_by(alive_28d, decision_time) then 'Alive at 28 days' else 'Dead' end as measure
-        from {{ ref('decisions') }}
-        group by subject_id
+            case when alive_28d then 'Alive at 28 days' else 'Dead' end as measure
+        from followed
+        -- Those whose follow-up ends early are nearly all survivors, so a share of the others would mislead.
+        where (select count(*) from followed) = (select count(*) from patients)
     {% endif %}
 ),
 
@@ -57,7 +65,8 @@ counted as (
 totals as (
     select
         count(*) as patients,
-        count(hadm_id) as admitted_patients,
+        count(hadm_id) filter (where is_elective is not null) as admitted_patients,
+        count(hadm_id) filter (where has_diabetes is not null) as diagnosed_patients,
         avg(age_years) as age_years,
         avg(weight_kg) as weight_kg
     from patients
@@ -71,7 +80,11 @@ sizes as (
 )
 
 {% set out_of -%}
-    case when paper.section in ('Admission', 'Comorbidity') then totals.admitted_patients else totals.patients end
+    case paper.section
+        when 'Admission' then totals.admitted_patients
+        when 'Comorbidity' then totals.diagnosed_patients
+        else totals.patients
+    end
 {%- endset %}
 
 select

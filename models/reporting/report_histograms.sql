@@ -7,7 +7,7 @@ with placed as (
         least(round(sojourn_minutes / {{ minutes_per_bar }}) * {{ minutes_per_bar }}, {{ last_bar_minutes }}) as centre,
         {{ minutes_per_bar }} as width
     from {{ ref('decisions') }}
-    where not is_terminal
+    where sojourn_minutes is not null
     union all
     select
         'dose change' as quantity,

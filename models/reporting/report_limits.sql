@@ -1,6 +1,7 @@
 -- One row per limit of the design that decisions and episodes can count. One that the run does not record has none.
 {% for finding, source, is_case, is_counted in [
-    ('steps with an unlabelled change', ref('decisions'), 'unlabelled_change', 'not is_terminal'),
+    ('steps with an unlabelled change', ref('decisions'), 'unlabelled_change', 'sojourn_minutes is not null'),
+    ('episodes that are cut short', ref('episodes'), "end_reason = 'rate unknown'", "end_reason != 'unknown'"),
     ('episodes that end in death', ref('episodes'), "end_reason = 'death'", "end_reason != 'unknown'"),
     ('windows with a bolus', ref('decisions'), 'bolus_in_window_units > 0', 'bolus_in_window_units is not null'),
 ] %}

@@ -4,7 +4,7 @@ with rates as (
         subject_id,
         event_time,
         {{ round_rate('rate') }} as rate,
-        {{ round_rate('coalesce(lag(rate) over (partition by subject_id order by event_time), 0)') }} as rate_before
+        {{ round_rate('lag(rate, 1, 0) over (partition by subject_id order by event_time)') }} as rate_before
     from {{ ref('merged_rates') }}
     where
         feature = 'Regular Insulin rate'

@@ -1,4 +1,12 @@
 models:
+  - name: glucose_control
+    description: One row per outcome, with what was observed under the clinicians in all patients.
+    columns:
+      - {name: place, description: "The row's place, from 1."}
+      - {name: outcome, description: As in `outcome_definitions`.}
+      - {name: value, description: "A share from 0 to 1, or in the unit that the outcome's name gives."}
+      - {name: patients, description: The number of patients who add to it.}
+
   - name: report_cohort
     description: >-
       One row per line of the paper's counts and Table 1. A patient counts once, as at the first episode; survival is

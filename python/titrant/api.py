@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from titrant.core.choices import Discount
 from titrant.core.config import Given, StudyConfig, read_settings
 from titrant.core.errors import TitrantError
+from titrant.core.outputs import VALIDATION, VALIDATION_REPORT, guard
 from titrant.core.progress import log
 from titrant.core.run import Run
 from titrant.tensors import export
@@ -153,6 +154,20 @@ class Study:
         with self._run.locked():
             return evaluate(self._trainer(settings), self._added, estimators)
 
+    def validate(self, on: Folder, **settings: Any) -> "Results":
+        """Try this run's policies, unchanged, on all of another run's patients. Write RUN/validation/ITS_NAME."""
+        from titrant.report.validation import write_validation
+        from titrant.study.validate import validate
+
+        other, config = Study(on), self.config.changed(**settings)
+        folder = self._run.validation(other.folder)
+        for name, output in {"results.json": VALIDATION, "report.html": VALIDATION_REPORT}.items():
+            guard(folder / name, output)
+        with self._run.locked():
+            results = validate(self._run, self.dataset, other._run, other.dataset, config, self._added)
+            write_validation(folder, results, other._run, config.report)
+        return results
+
     @property
     def results(self) -> "Results":
         """What the latest evaluation wrote."""
@@ -201,11 +216,13 @@ def build(
     vars: Mapping[str, Any] | None = None,
     config: Given = None,
     spark: "Spark | None" = None,
+    *,
+    source: str | None = None,
 ) -> Study:
-    """Build and test the warehouse from a folder of MIMIC-IV files, doing only what has changed."""
+    """Build and test the warehouse, doing only what has changed. `source` is mimic-iv, mimic-iii, eicu or tables."""
     from titrant.warehouse.build import build
 
-    settings = read_settings(StudyConfig, config, {"vars": vars})
+    settings = read_settings(StudyConfig, config, {"vars": vars}).changed(vars={"source": source and str(source)})
     build(
         None if data is None else Path(data).expanduser(),
         Run(Path(out).expanduser()),

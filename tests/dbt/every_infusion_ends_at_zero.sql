@@ -4,4 +4,4 @@ select
     feature_code
 from {{ ref('merged_rates') }}
 group by subject_id, feature_code
-having max_by(rate, event_time) != 0 or min(rate) < 0
+having max_by(coalesce(rate, 0), event_time) != 0 or min(rate) < 0

@@ -1,4 +1,7 @@
 -- One row per decision, in the order and the types of the tensors.
+{# A warehouse of the first release has no column for this. #}
+{% set is_truncated = 'decisions.sojourn_minutes is null and not decisions.is_terminal' %}
+
 select
     decisions.decision_id,
     decisions.subject_id,
@@ -6,12 +9,14 @@ select
     patients.patient,
     cast(decisions.step as int) as step,
     cast(epoch(decisions.decision_time) / 60 as int) as minute,
-    {% for name in ['glucose_mg_dl', 'old_rate', 'new_rate', 'rate_change', 'reward'] %}
+    {% for name in ['glucose_mg_dl', 'old_rate', 'new_rate', 'rate_change'] %}
         cast(decisions.{{ name }} as double) as {{ name }},
     {% endfor %}
+    cast(case when {{ is_truncated }} then 0 else decisions.reward end as double) as reward,
     cast(decisions.action_id as utinyint) as action_id,
     cast(coalesce(decisions.sojourn_minutes, 0) as int) as sojourn_minutes,
     decisions.is_terminal,
+    {{ is_truncated }} as is_truncated,
     decisions.unlabelled_change,
     decisions.is_evaluation_start,
     cast(decisions.age_years as float) as age_years,

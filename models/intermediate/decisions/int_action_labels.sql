@@ -18,7 +18,7 @@ labelled as (
             when new_rate < {{ rule('stop_below_rate') }} and old_rate >= {{ rule('stop_below_rate') }} then 'stop'
             when new_rate < {{ rule('stop_below_rate') }} then 'maintain'
             when rate_change = 0 or abs(rate_change) < {{ rule('min_rate_change') }} then 'maintain'
-            else 'change'
+            when rate_change is not null then 'change'
         end as action
     from changes
 ),
@@ -48,16 +48,18 @@ select
     classes.action_id,
     case
         when patients.subject_id is null then 'age is unknown'
+        when labelled.action is null then 'insulin rate is unknown'
         when not ({{ rule('keep_checks_before_first_infusion') }} or labelled.follows_first_infusion)
             then 'check before the first infusion'
         when labelled.action = 'change' and abs(labelled.rate_change) {{ exceeds }} {{ rule('max_rate_change') }}
             then 'rate change is too large'
     end as no_decision_reason
 from labelled
-inner join classes
+left join classes
     on
         labelled.action = classes.action
         and classes.direction in (0, sign(labelled.rate_change))
         and coalesce(abs(labelled.rate_change) > classes.lower_edge, true)
         and coalesce(abs(labelled.rate_change) <= classes.upper_edge, true)
 left join {{ ref('int_patients') }} as patients on labelled.subject_id = patients.subject_id
+where classes.action_id is not null or labelled.action is null

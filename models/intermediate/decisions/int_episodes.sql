@@ -1,6 +1,8 @@
 {{ config(materialized='table') }}
 
 -- One row per episode: a run of insulin, widened on both sides, that holds at least one decision.
+{% set without_code = 'case when coalesce(admissions.has_diagnoses, true) then false end' %}
+
 with decided as (
     select
         episode_id,
@@ -16,7 +18,8 @@ with decided as (
 care_units as (
     select
         stay_id,
-        min(care_unit) as care_unit
+        min(care_unit) as care_unit,
+        min(site) as site
     from {{ ref('core_stays') }}
     group by stay_id
 ),
@@ -25,6 +28,7 @@ admissions as (
     select
         admission_id,
         bool_or(is_elective) as is_elective,
+        bool_or(has_diagnoses) as has_diagnoses,
         min(ethnicity) as ethnicity
     from {{ ref('core_admissions') }}
     group by admission_id
@@ -53,14 +57,16 @@ select
     decided.decisions,
     endings.end_reason,
     care_units.care_unit,
+    care_units.site,
     patients.anchor_year_group,
     decided.age_years,
     patients.is_female,
     decided.weight_kg,
     coalesce(admissions.ethnicity, 'Other / Unknown') as ethnicity,
-    coalesce(admissions.is_elective, false) as is_elective,
-    coalesce(diagnosed.has_diabetes, false) as has_diabetes,
-    coalesce(diagnosed.has_crisis, false) as has_ketoacidosis_or_hyperosmolar_state
+    case when admissions.admission_id is null then false else admissions.is_elective end as is_elective,
+    coalesce(diagnosed.has_diabetes, {{ without_code }}) as has_diabetes,
+    coalesce(diagnosed.has_crisis, {{ without_code }})
+        as has_ketoacidosis_or_hyperosmolar_state
 from {{ ref('int_insulin_runs') }} as runs
 inner join decided on runs.episode_id = decided.episode_id
 inner join {{ ref('int_patients') }} as patients on runs.subject_id = patients.subject_id

@@ -9,6 +9,7 @@ unit_tests:
     model: int_insulin_runs
     overrides: {vars: {pinned_rules: default}}
     given:
+      - {input: ref('int_unknown_insulin'), rows: []}
       - input: ref('int_insulin_infusions')
         format: csv
         rows: |

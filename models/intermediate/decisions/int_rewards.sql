@@ -1,6 +1,6 @@
 {{ config(materialized='table') }}
 
--- One row per decision, with the reward that the var `reward` chooses.
+-- One row per decision, with the reward that the var `reward` chooses. A step that was cut short has none.
 {% set points = 24 %}
 {% set is_hourly = rule('reward') in ('magni_per_hour', 'guideline_band') %}
 
@@ -8,10 +8,12 @@ with steps as (
     select
         transitions.*,
         transitions.is_terminal and endings.end_reason = 'death' as ends_in_death,
-        {{ is_alive('patients.death_time', 'transitions.last_decision_time', 28) }} as alive_28d_after_episode
+        {{ is_alive('patients.death_time', 'transitions.last_decision_time', 28, 'endings.followed_until') }}
+            as alive_28d_after_episode
     from {{ ref('int_transitions') }} as transitions
     inner join {{ ref('int_episode_endings') }} as endings on transitions.episode_id = endings.episode_id
     inner join {{ ref('int_patients') }} as patients on transitions.subject_id = patients.subject_id
+    where not transitions.is_truncated
 ){{ ',' if is_hourly }}
 
 {% if is_hourly %}
@@ -61,7 +63,7 @@ with steps as (
         {% if rule('reward') == 'magni' %}
             case when is_terminal then 0 else {{ magni_reward('next_glucose_mg_dl') }} end
         {% elif rule('reward') == 'survival_28d' %}
-            cast(case when is_terminal and alive_28d_after_episode then 1 else 0 end as double)
+            cast(cast(is_terminal and alive_28d_after_episode as int) as double)
         {% else %}
             -- An expression of the next glucose is null at the last decision. try_cast keeps values out of errors.
             coalesce(try_cast(({{ rule('reward') }}) as double), case when is_terminal then 0 end)

@@ -1,7 +1,13 @@
 -- One row per decision, with its place in the episode and what followed it.
-with sequenced as (
+with cut_short as (
+    select episode_id from {{ ref('int_episode_endings') }}
+    where end_reason = 'rate unknown'
+),
+
+sequenced as (
     select
         *,
+        {{ is_among('episode_id', 'select cut_short.episode_id from cut_short') }} as is_cut_short,
         cast(row_number() over by_episode as int) as step,
         lead(decision_time) over by_episode as next_decision_time,
         lead(glucose_mg_dl) over by_episode as next_glucose_mg_dl,
@@ -34,7 +40,8 @@ select
     last_decision_time,
     next_glucose_mg_dl,
     {{ minutes_between('decision_time', 'next_decision_time') }} as sojourn_minutes,
-    next_decision_time is null as is_terminal,
+    next_decision_time is null and not is_cut_short as is_terminal,
+    next_decision_time is null and is_cut_short as is_truncated,
     coalesce(abs({{ round_rate('next_old_rate - new_rate') }}) >= {{ rule('min_rate_change') }}, false)
         as unlabelled_change,
     coalesce(decision_time = evaluation_starts_at, false) as is_evaluation_start

@@ -9,6 +9,7 @@ unit_tests:
     model: int_transitions
     overrides: {vars: {pinned_rules: default}}
     given:
+      - {input: ref('int_episode_endings'), rows: []}
       - input: ref('int_action_labels')
         format: csv
         rows: |

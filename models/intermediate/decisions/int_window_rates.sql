@@ -1,6 +1,7 @@
 {{ config(enabled=not is_imported()) }}
 
 -- One row per check, with the insulin rate just before its window opens and just before it closes.
+-- Both are null if the rate is unknown at any time from the one to the other.
 with windows as (
     select * from {{ ref('decision_windows') }}
 ),
@@ -49,6 +50,13 @@ edge_rates as (
     from latest_changes
     inner join rates on latest_changes.subject_id = rates.subject_id and latest_changes.latest_time = rates.event_time
     group by latest_changes.decision_id
+),
+
+in_doubt as (
+    select distinct windows.decision_id
+    from windows
+    inner join {{ ref('int_unknown_insulin') }} as gaps
+        on windows.subject_id = gaps.subject_id and windows.closes_at > gaps.starts_at and windows.opens_at <= gaps.ends_at
 )
 
 select
@@ -59,7 +67,8 @@ select
     windows.glucose_mg_dl,
     windows.follows_first_infusion,
     -- Before a patient's first infusion the rate is 0.
-    {{ round_rate('coalesce(edge_rates.old_rate, 0)') }} as old_rate,
-    {{ round_rate('coalesce(edge_rates.new_rate, 0)') }} as new_rate
+    case when in_doubt.decision_id is null then {{ round_rate('coalesce(edge_rates.old_rate, 0)') }} end as old_rate,
+    case when in_doubt.decision_id is null then {{ round_rate('coalesce(edge_rates.new_rate, 0)') }} end as new_rate
 from windows
 left join edge_rates on windows.decision_id = edge_rates.decision_id
+left join in_doubt on windows.decision_id = in_doubt.decision_id

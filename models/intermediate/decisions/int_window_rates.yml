@@ -8,6 +8,7 @@ unit_tests:
     model: int_window_rates
     overrides: {vars: {pinned_rules: default}}
     given:
+      - {input: ref('int_unknown_insulin'), rows: []}
       - input: ref('decision_windows')
         format: csv
         rows: |

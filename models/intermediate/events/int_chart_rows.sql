@@ -27,6 +27,7 @@ select
     is_bedside_glucose,
     is_preferred_sample,
     glucose_mg_dl,
+    bound,
     value as raw_value,
     case
         when left_out_reason is not null then left_out_reason

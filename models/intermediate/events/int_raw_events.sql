@@ -14,6 +14,7 @@ select
     event_time as stored_at,
     rate as raw_value
 from {{ ref('merged_rates') }}
+where rate is not null
 union all
 select
     subject_id,

@@ -13,6 +13,7 @@ with deaths as (
 
 select
     patients.subject_id,
+    patients.source_id,
     patients.is_female,
     patients.birth_year,
     patients.year_group as anchor_year_group,

@@ -52,7 +52,7 @@ findings as (
         ),
         (
             'diagnoses', 'episode has no diagnosis, so reads as having no diabetes',
-            ref('episodes') ~ ' inner join ' ~ diagnoses ~ ' on hadm_id = admission_id',
+            ref('episodes') ~ ' where has_diabetes is null or hadm_id in (select admission_id from ' ~ diagnoses ~ ')',
         ),
         (
             'infusions', 'episode has no weight, so a typical one is assumed',

@@ -30,6 +30,8 @@ class Updater:
             torch.tensor(column, dtype=torch.float32, device=self._device)
             for column in (dataset.decisions["reward"], discount)
         )
+        # What followed a truncated step is unknown. It teaches only imitation, and is a next state.
+        self._teaches = torch.tensor(~dataset.is_truncated | algorithm.imitates, device=self._device)
         can_replay = self._device.type == "cuda" and algorithm.allows_cuda_graphs and encoder.allows_cuda_graphs
         self._graphs = CudaGraphCache() if can_replay else None
 
@@ -98,6 +100,7 @@ class Updater:
                 raise TitrantError(
                     f"An algorithm's loss must be one number per decision, and not {tuple(losses.shape)}."
                 )
+            losses = losses * self._teaches[index[places]]
             loss = (losses if is_real is None else losses * is_real).sum()
             (loss / self._settings.batch_size).backward()
             total += loss.detach()

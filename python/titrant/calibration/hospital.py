@@ -49,7 +49,7 @@ def study_hospital(config: CalibrationConfig, condition: Condition, seed: int) -
         write_hospital(files, config.patients, hospital)
         build(files, run, condition.variables)
         trainer = Trainer(run, load(run), config.study)
-        algorithms = (*LEARNED, *ALONG_THE_TRADE_OFF) * (condition.name in (MAIN, NO_ROOM))
+        algorithms = LEARNED * (condition.name == MAIN) + ALONG_THE_TRADE_OFF * (condition.name in (MAIN, NO_ROOM))
         learned = {model.name: model for model in map(trainer.policy, algorithms)}
         # As in a study, only what was learned and the protocol can be recommended.
         offered: dict[str, Policy] = {**learned, "protocol": protocol} if learned else {}

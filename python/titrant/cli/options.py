@@ -5,15 +5,17 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from titrant.core.choices import Target
+from titrant.core.choices import Source, Target
+from titrant.core.errors import TitrantError
 
 if TYPE_CHECKING:
     from titrant.api import Study
     from titrant.core.config import StudyConfig
 
 RunFolder = Annotated[Path, Argument(metavar="RUN", help="The study's folder.")]
-Mimic = Annotated[Path, Option(metavar="DIR", help="The folder of MIMIC-IV files.")]
-Files = Annotated[Path | None, Option("--mimic", metavar="DIR", help="The folder of MIMIC-IV files.")]
+Data = Annotated[Path | None, Option(metavar="DIR", help="The folder of a source's files.")]
+Kind = Annotated[Source | None, Option(help="What the files of --data are.  [default: mimic-iv]")]
+Files = Annotated[Path | None, Option("--mimic", metavar="DIR", help="The same as --data DIR --source mimic-iv.")]
 Engine = Annotated[Target, Option(help="The SQL engine.")]
 Schemas = Annotated[str | None, Option(metavar="A,B", help="On Spark, read the catalog's tables instead of files.")]
 Profiles = Annotated[Path | None, Option(metavar="DIR", help="On Spark, the folder of a profiles.yml of your own.")]
@@ -36,6 +38,17 @@ def study_config(file: Path | None, variables: str | None = None, **options: Any
 
     config = read_settings(StudyConfig, file, {}).changed(**options)
     return config.model_copy(update={"vars": config.vars | parse_mapping(variables or "", "--vars")})
+
+
+def with_source(
+    config: "StudyConfig", data: Path | None, source: Source | None, mimic: Path | None
+) -> tuple[Path | None, "StudyConfig"]:
+    """Return the folder of files, and the settings with its source among their vars."""
+    if mimic and (data or source not in (None, Source.MIMIC_IV)):
+        raise TitrantError("--mimic DIR means --data DIR --source mimic-iv. Give one or the other.")
+    # The default is left unsaid, so that dbt's cache of the parsed project is shared with builds that never say it.
+    named = {"source": source.value} if source and (source != Source.MIMIC_IV or "source" in config.vars) else {}
+    return data or mimic, config.model_copy(update={"vars": config.vars | named})
 
 
 def opened(folder: Path, file: Path | None, **options: Any) -> "Study":

@@ -1,4 +1,4 @@
-"""The commands that take MIMIC-IV files to evaluated policies."""
+"""The commands that take a source's files to evaluated policies."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -22,6 +22,7 @@ from titrant.cli.options import (
     policy_from,
     study_config,
 )
+from titrant.cli.report import GlucoseUnit, SmallestCount
 from titrant.core.choices import Discount, Target
 from titrant.core.errors import TitrantError
 from titrant.core.outputs import REPORT, RESULTS, guard
@@ -35,6 +36,8 @@ _WHOLE_STUDY = (("bc", "smdp"), *((algo, gap) for algo in ("iql", "cql") for gap
 
 def run(
     out: Out,
+    data: options.Data = None,
+    source: options.Kind = None,
     mimic: options.Files = None,
     epochs: Epochs = None,
     encoder: Encoder = None,
@@ -48,13 +51,19 @@ def run(
 ) -> None:
     """Run the whole study, skipping the steps already done."""
     settings = study_config(config, variables, seed=seed, seeds=seeds, epochs=epochs, encoder=plugin(encoder))
+    data, settings = options.with_source(settings, data, source, mimic)
     guard(Run(out).results, RESULTS)
     guard(Run(out).report, REPORT)
     from titrant.study.feedback_search import ALONG_THE_TRADE_OFF
     from titrant.study.train import refuse_unknown_settings
 
     refuse_unknown_settings(Run(out), settings.training)
-    study = _build(mimic, out, settings, target, schemas, profiles_dir)
+    study = _build(data, out, settings, target, schemas, profiles_dir)
+    if not study.dataset.can_train:
+        with progress("Writing the report"):
+            print(f"Wrote {study.report()}")
+        print("There are too few patients to train on. `titrant validate` can still try another run's policies here.")
+        return
     with Run(out).locked(), progress("Training"):
         models = [study.train(algo, discount=discount) for algo, discount in _WHOLE_STUDY]
         if study.dataset.decisions["is_evaluation_start"][study.dataset.rows("train")].any():
@@ -69,6 +78,8 @@ def run(
 
 def build(
     out: Out,
+    data: options.Data = None,
+    source: options.Kind = None,
     mimic: options.Files = None,
     variables: Vars = None,
     target: options.Engine = Target.DUCKDB,
@@ -77,7 +88,8 @@ def build(
     config: Config = None,
 ) -> None:
     """Build and test RUN/warehouse.duckdb."""
-    _build(mimic, out, study_config(config, variables), target, schemas, profiles_dir)
+    data, settings = options.with_source(study_config(config, variables), data, source, mimic)
+    _build(data, out, settings, target, schemas, profiles_dir)
 
 
 def train(
@@ -131,6 +143,21 @@ def evaluate(
     print(f"{results}\nWrote {Run(folder).results}")
 
 
+def validate(
+    folder: RunFolder,
+    on: Annotated[Path, Option(metavar="OTHER_RUN", help="A run that was built from another hospital's records.")],
+    glucose_unit: GlucoseUnit = None,
+    smallest_count: SmallestCount = None,
+    seed: Seed = None,
+    config: Config = None,
+) -> None:
+    """Try this run's policies, unchanged, on all the patients of another run."""
+    study = opened(folder, config, seed=seed, glucose_unit=glucose_unit, smallest_count=smallest_count)
+    with progress("Validating"):
+        results = study.validate(on)
+    print(f"{results}\nWrote results.json and report.html in {Run(folder).validation(on)}")
+
+
 def compare_encoders(
     folder: RunFolder,
     seeds: Annotated[int, Option(min=1, help="How many times to train with each encoder.")] = 3,
@@ -149,7 +176,7 @@ def compare_encoders(
 
 
 def _build(
-    mimic: Path | None, out: Path, settings: "StudyConfig", target: Target, schemas: str | None, profiles: Path | None
+    data: Path | None, out: Path, settings: "StudyConfig", target: Target, schemas: str | None, profiles: Path | None
 ) -> "titrant.api.Study":
     from titrant.warehouse.reader import built_with
     from titrant.warehouse.spark import Spark
@@ -159,7 +186,7 @@ def _build(
         raise TitrantError("--schemas and --profiles-dir are for --target spark.")
     before, old_vars = warehouse.exists() and warehouse.stat().st_mtime_ns, built_with(Run(out))
     with progress("Building the warehouse"):
-        study = titrant.build(mimic, out, config=settings, spark=spark)
+        study = titrant.build(data, out, config=settings, spark=spark)
     is_unchanged = warehouse.stat().st_mtime_ns == before
     print(f"{'Already up to date:' if is_unchanged else 'Built and tested'} {warehouse}\n{study}")
     new_vars = built_with(Run(out))
@@ -168,4 +195,4 @@ def _build(
     return study
 
 
-COMMANDS = (run, build, train, evaluate, compare_encoders)
+COMMANDS = (run, build, train, evaluate, validate, compare_encoders)

@@ -49,3 +49,12 @@ class Format(StrEnum):
 class Sex(StrEnum):
     FEMALE = "female"
     MALE = "male"
+
+
+class Source(StrEnum):
+    """The values of the var `source`."""
+
+    MIMIC_IV = "mimic-iv"
+    MIMIC_III = "mimic-iii"
+    EICU = "eicu"
+    TABLES = "tables"

@@ -17,7 +17,7 @@ _RUN_FILES = (
     "results/recommendations.parquet",
     "policies/*.safetensors",
 )
-_RUN_FOLDERS = ("tensors", "models", "figures", "encoders", "sweeps", "cache", "logs", "target")
+_RUN_FOLDERS = ("tensors", "models", "figures", "encoders", "sweeps", "validation", "cache", "logs", "target")
 # What file managers leave behind, and what a kill or a full disk leaves of ours.
 _LITTER = (".DS_Store", "._*", "Thumbs.db", "desktop.ini", ".gitignore", ".lock", ".*.partial")
 _SEARCHED_BYTES = 1 << 20
@@ -52,6 +52,8 @@ COMPARISON = Output("comparison of encoders", (".json",), rb'\n  "encoders": \{'
 SWEEP = Output("sweep", (".json",), rb'\n  "contenders": \{', "sweeps/*")
 DOSING_TABLE = Output("distilled table", (".csv",), rb"(?m)^# Distilled by titrant")
 DOSING_PAGE = Output("dosing table", (".html",), rb"<title>Dosing table: ")
+VALIDATION = Output("validation", (".json",), rb'\n  "validation": \{', "validation/*")
+VALIDATION_REPORT = Output("validation report", (".html",), rb"<title>Validation of insulin", "validation/*")
 CALIBRATION = Output("calibration", (".json",), rb'\A\{\s*"simulated": true,\s*"recommended"')
 TIMELINE = Output("timeline", PICTURE_SUFFIXES, rb"titrant's timeline|<title>Episode \d+ \(patient-level")
 TRAJECTORIES = Output("map of trajectories", PICTURE_SUFFIXES, rb"titrant's map of traj|<title>Episodes among the")

@@ -22,6 +22,7 @@ _OUTPUTS = (
         "/patients/",
         "/encoders/",
         "/sweeps/",
+        "/validation/",
     ),
     *("/cache/", "/logs/", "/target/", "/.*.building/", "/.lock", "/.*.partial", "/scenarios/*.safetensors"),
 )
@@ -67,6 +68,9 @@ class Run:
     @property
     def recommendations(self) -> Path:
         return self.folder / "results" / "recommendations.parquet"
+
+    def validation(self, other: Path) -> Path:
+        return self.folder / "validation" / other.expanduser().resolve().name
 
     def create(self) -> None:
         """Make the folder, private to its owner and ignored by git, because it will hold patient data."""

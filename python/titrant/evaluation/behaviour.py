@@ -21,12 +21,17 @@ def calibrated(dataset: Dataset, logits: np.ndarray, rows: np.ndarray) -> tuple[
 
     temperature = float(minimize_scalar(log_loss, bounds=(0.2, 5)).x)
     probabilities = np.exp(log_softmax(logits / temperature, axis=1))
-    predicted, happened = probabilities[rows][possible[rows]], dataset.states.one_hot(action[rows])[possible[rows]]
+    return probabilities, {"temperature": temperature, **reliability(dataset, probabilities, rows)}
+
+
+def reliability(dataset: Dataset, probabilities: np.ndarray, rows: np.ndarray) -> dict[str, Any]:
+    """Say how well some probabilities of the clinicians' actions hold at these rows."""
+    possible, action = dataset.states.possible[rows], dataset.decisions["action_id"][rows]
+    predicted, happened = probabilities[rows][possible], dataset.states.one_hot(action)[possible]
     bin_of = np.digitize(predicted, _BIN_EDGES[1:-1])
     count, expected, observed = (np.bincount(bin_of, weights) for weights in (None, predicted, happened))
-    return probabilities, {
-        "temperature": temperature,
-        "log_loss": log_loss(temperature),
+    return {
+        "log_loss": -float(np.log(probabilities[rows, action].clip(1e-300)).mean()),
         # The share of the probability that lies in the wrong bins.
         "calibration_error": float(np.abs(expected - observed).sum() / (2 * len(rows))),
         "reliability": [

@@ -68,15 +68,33 @@ class LinearCritic:
             instruments = self._crossed(rows, self._instrument)
             covariance += instruments.T @ instruments
             self._cross += instruments.T @ self._crossed(rows, self._unordered)
+        self._is_cut = torch.from_numpy(records.dataset.is_truncated)
+        self._cross_of_cut = torch.zeros_like(covariance)
+        for rows in self._rows[self._is_cut[self._rows]].split(ROWS_AT_ONCE):
+            self._cross_of_cut += self._crossed(rows, self._instrument).T @ self._crossed(rows, self._unordered)
         # The sums are of single precision, whose rounding could leave the matrix a hair short of positive.
         self._factor = torch.linalg.cholesky(covariance + 1e-5 * covariance.diag().diag())
 
-    def solve(self, probabilities: np.ndarray | None, amounts: np.ndarray, discount: np.ndarray) -> Solution:
-        """Value a policy's orders or, with None, all that the clinicians did. `amounts` is what each step earns."""
+    def solve(
+        self,
+        probabilities: np.ndarray | None,
+        amounts: np.ndarray,
+        discount: np.ndarray,
+        *,
+        while_observed: bool = False,
+    ) -> Solution:
+        """Value a policy's orders or, with None, all that the clinicians did. `amounts` is what each step earns.
+
+        A truncated step has no equation, so its state's value comes from like states. An outcome is of the time that
+        was observed, and with `while_observed` the total ends at such a step.
+        """
         earned, kept = (torch.tensor(each, dtype=torch.float32) for each in (amounts, discount[:, None]))
         basis, ordered = self._expected_basis(probabilities), BASIS_WIDTH * self._features.shape[1]
         size = ordered if probabilities is None else len(self._cross)
-        system, moments = self._cross[:size, :size].clone(), torch.zeros(size, earned.shape[1]).double()
+        system, moments = (
+            (self._cross - self._cross_of_cut * (not while_observed))[:size, :size],
+            torch.zeros(size, earned.shape[1]).double(),
+        )
         for rows in self._rows.split(ROWS_AT_ONCE):
             instruments, following = self._crossed(rows, self._instrument).T[:size], (rows + 1) % len(basis)
             system[:, :ordered] -= instruments @ _outer(kept[rows] * basis[following], self._features[following])
@@ -95,9 +113,9 @@ class LinearCritic:
         error = (
             earned[self._valued] + kept[self._valued] * value.roll(-1, 0) - self._at_logged(self._unordered, weights)
         )
-        return Solution(
-            *(each.double().numpy() for each in (value, error, self._at_logged(self._instrument, dual)[:, 0]))
-        )
+        has_equation = ~self._is_cut[self._valued, None] | while_observed
+        influence = self._at_logged(self._instrument, dual) * has_equation
+        return Solution(*(each.double().numpy() for each in (value, error * has_equation, influence[:, 0])))
 
     def _expected_basis(self, probabilities: np.ndarray | None) -> Tensor:
         if probabilities is None:
@@ -143,8 +161,10 @@ class Critic:
         self._folds = [LinearCritic(each, self.records.fitted(fold), own[fold]) for fold, each in enumerate(networks)]
         self._in_order = np.argsort(np.concatenate(own))
 
-    def solve(self, probabilities: np.ndarray | None, amounts: np.ndarray, discount: np.ndarray) -> Solution:
-        solutions = (fold.solve(probabilities, amounts, discount) for fold in self._folds)
+    def solve(
+        self, probabilities: np.ndarray | None, amounts: np.ndarray, discount: np.ndarray, **options: bool
+    ) -> Solution:
+        solutions = (fold.solve(probabilities, amounts, discount, **options) for fold in self._folds)
         return Solution(*(np.concatenate(part)[self._in_order] for part in zip(*solutions, strict=True)))
 
     def totals(self, solution: Solution) -> np.ndarray:

@@ -87,6 +87,9 @@ class StepDynamics(Nuisance):
         self.reading = nn.Sequential(
             nn.Linear(WIDTH + delivered, WIDTH), nn.SiLU(), _layers(WIDTH, 3 * _COMPONENTS + delivered)
         )
+        self._is_cut = torch.from_numpy(records.dataset.is_truncated)
+        self.censoring = _layers(WIDTH + BASIS_WIDTH, 1) if self._is_cut.any() else None
+        """Whether the records break off after a step. It is apart from `timing`, being no end of the episode."""
 
     def action_logits(self, hidden: Tensor, bedside: Tensor, rate: np.ndarray) -> Tensor:
         possible = torch.from_numpy(self.records.dataset.rules.possible(rate))
@@ -106,12 +109,21 @@ class StepDynamics(Nuisance):
         pairs = zip(logits, self._labels[rows].unbind(1), strict=True)
         action, gap, *habits = (_OTHER_WEIGHT * functional.cross_entropy(*pair, reduction="none") for pair in pairs)
         reading = self._mixture(hidden, delivered).loss(self._move[rows])
+        if self.censoring:
+            is_cut = self._is_cut[rows]
+            breaks_off = functional.binary_cross_entropy_with_logits(
+                self.censoring(acted)[:, 0], is_cut.float(), reduction="none"
+            )
+            gap = gap * ~is_cut + _OTHER_WEIGHT * breaks_off
         return (action + gap + self._goes_on[rows] * sum(habits, reading)).mean()
 
     def step(
         self, so_far: EpisodeSoFar, care: Tensor, probabilities: np.ndarray | None, luck: np.ndarray
-    ) -> tuple[Delivery, np.ndarray]:
-        """Draw a step and its next reading. With no `probabilities` the clinicians act, and keep their other habits."""
+    ) -> tuple[Delivery, np.ndarray, np.ndarray]:
+        """Draw a step, its next reading, and the chance that the records would have broken off instead.
+
+        With no `probabilities` the clinicians act, and keep their other habits.
+        """
         rules, bedside = self.records.dataset.rules, self.records.read(so_far)
         hidden, is_clinicians = self.hidden(bedside, care), probabilities is None
         if probabilities is None:
@@ -130,7 +142,8 @@ class StepDynamics(Nuisance):
         )
         chosen = np.arange(len(rate)), choose(np.exp(log_share), luck[:, 3])
         move = self._spread * (mean[chosen] + np.exp(log_spread[chosen] + self.widening) * ndtri(luck[:, 4]))
-        return delivery, np.clip(np.rint(so_far.glucose_mg_dl * np.exp(move)), *self._glucose_range)
+        lost = self.censoring(acted)[:, 0].sigmoid().numpy() if self.censoring else np.zeros(len(rate))
+        return delivery, np.clip(np.rint(so_far.glucose_mg_dl * np.exp(move)), *self._glucose_range), lost
 
     def foreseen(self, rows: np.ndarray) -> tuple[Tensor, ...]:
         """Return the moves that followed these decisions, and the parts of the mixtures that foresaw them."""

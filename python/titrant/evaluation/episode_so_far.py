@@ -28,7 +28,7 @@ class Delivery(NamedTuple):
     def of(cls, dataset: Dataset) -> Self:
         """An episode's last step delivers nothing but its action."""
         decisions, nothing = dataset.decisions, np.zeros(len(dataset))
-        new_rate, minutes, goes_on = decisions["new_rate"], decisions["sojourn_minutes"], ~decisions["is_terminal"]
+        new_rate, minutes, goes_on = decisions["new_rate"], decisions["sojourn_minutes"], ~dataset.is_last
         injected = np.column_stack([dataset.steps.get(name, nothing) * goes_on for name in INJECTIONS])
         added = dataset.steps.get("between_checks_units", nothing) * goes_on * 60 / np.maximum(minutes, 1)
         last_rate = np.where(goes_on, np.roll(decisions["old_rate"], -1), new_rate)

@@ -31,13 +31,13 @@ class Episodes:
     def of(
         cls,
         starts: np.ndarray,
-        is_terminal: np.ndarray,
+        is_last: np.ndarray,
         discount: np.ndarray,
         by_decision: Sequence[np.ndarray],
         *rest: Any,
     ) -> Self:
         """`by_decision` holds each decision's reward, ratio, value and Bellman error. `rest` are the other fields."""
-        ends = np.flatnonzero(is_terminal)
+        ends = np.flatnonzero(is_last)
         last = ends[np.searchsorted(ends, starts), None]
         steps = starts[:, None] + np.arange((last[:, 0] - starts).max() + 1)
         rows, kept = np.minimum(steps, last), np.ones(steps.shape)

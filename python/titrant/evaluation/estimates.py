@@ -23,7 +23,7 @@ from titrant.evaluation.groups import subgroups
 from titrant.evaluation.intervals import Bootstrap, Estimate, weighted_mean
 from titrant.evaluation.outcomes import OutcomeEvaluator, Outcomes
 from titrant.evaluation.results import LOGGED, TRIAL, Difference, Outcome, Value
-from titrant.evaluation.returns import observed_returns
+from titrant.evaluation.returns import completed_rewards, observed_returns
 from titrant.evaluation.trial import RETURN
 from titrant.evaluation.verdict import Evidence, verdict
 from titrant.tensors.store import content_digest
@@ -57,14 +57,17 @@ class Evaluator:
         natural_course: Totals,
         config: StudyConfig,
         more: Sequence[Estimator] = (),
+        *,
+        is_external: bool = False,
     ) -> None:
+        """In another hospital, which `is_external` says, every patient is a test patient."""
         self._critic, self._records, self._config = critic, critic.records, config
         self._dataset = dataset = critic.records.dataset
         starts, settings = self._records.starts, config.evaluation
         self._discount = dataset.step_discounts(settings.discount, config.discounts)
         self._weights, self._is_test = (
             Bootstrap(dataset, settings.resamples, config.seed).weights(starts),
-            dataset.in_split("test")[starts],
+            dataset.in_split("test")[starts] | is_external,
         )
         logits = np.zeros(dataset.states.possible.shape)
         for fold, network in enumerate(dynamics):
@@ -81,8 +84,8 @@ class Evaluator:
             self._estimators[next(name for name in names if name not in (TRIAL, *self._estimators))] = each
         self.own = {name: repr(each) for name, each in list(self._estimators.items())[len(self._voters) :]}
 
-        self._returns = returns = observed_returns(dataset, self._discount)[starts]
         solution = self._solve(None)
+        self._returns = returns = observed_returns(dataset, self._discount, solution.value[:, 0])[starts]
         self.outcomes = OutcomeEvaluator(critic, self._weights, returns, natural_course, settings)
         self._critic_miss = self._mean(solution.value[starts, 0] - returns)
         # The clinicians' return is known, so it needs no estimate.
@@ -136,12 +139,15 @@ class Evaluator:
         if not self._is_test.any():
             fqe = fitted().widened(self._config.evaluation.fqe_widening) if len(totals) else _UNDEFINED
             return dict.fromkeys(self._estimators, _UNDEFINED) | {FQE.name: fqe}
-        decisions = self._dataset.decisions
+        reward, ratio = (
+            completed_rewards(self._dataset, solution.value[:, 0]),
+            np.where(self._dataset.is_truncated, 1, ratio),
+        )
         episodes = Episodes.of(
             self._records.starts[self._is_test],
-            decisions["is_terminal"],
+            self._dataset.is_last,
             self._discount,
-            (decisions["reward"], ratio, solution.value[:, 0], solution.bellman_error[:, 0]),
+            (reward, ratio, solution.value[:, 0], solution.bellman_error[:, 0]),
             self._weights[:, self._is_test],
             fitted,
         )
@@ -169,7 +175,7 @@ class Evaluator:
             self._critic_miss,
             rare_action_share=float(rare.sum() / max(len(rows), 1)),
             unlabelled_change_share=float(
-                decisions["unlabelled_change"].sum() / max((~decisions["is_terminal"]).sum(), 1)
+                decisions["unlabelled_change"].sum() / max((~self._dataset.is_last).sum(), 1)
             ),
             rare_at_lows_share=float((rare * risks)[risks[:, MAINTAIN]].sum() / max(risks[:, MAINTAIN].sum(), 1)),
             optimism=self._optimism(totals),

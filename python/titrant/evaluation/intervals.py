@@ -58,8 +58,7 @@ class Bootstrap:
         random = np.random.default_rng(seed)
         self._patient = dataset.decisions["patient"]
         self._weights = np.ones((self._patient[-1] + 1, 1 + resamples), np.float32)
-        for split in SPLITS:
-            members = np.unique(self._patient[dataset.rows(split)])
+        for members in filter(len, (np.unique(self._patient[dataset.rows(split)]) for split in SPLITS)):
             self._weights[members, 1:] = random.multinomial(
                 len(members), np.full(len(members), 1 / len(members)), resamples
             ).T

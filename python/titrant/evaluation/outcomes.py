@@ -77,9 +77,12 @@ class OutcomeEvaluator:
             estimates[name] = replace(ours, draws=from_scale(draws))
         return estimates
 
+    def observed_among(self, is_counted: np.ndarray) -> dict[str, Estimate]:
+        return self._pooled(self._totals, is_counted)
+
     def gains_among(self, is_counted: np.ndarray, totals: Totals, random: np.random.Generator) -> dict[str, Estimate]:
         """Return a trial's outcomes less the observed ones in some episodes, with the dynamics' own error added."""
-        ours, theirs = (self._pooled(each, is_counted) for each in (totals, self._totals))
+        ours, theirs = self._pooled(totals, is_counted), self.observed_among(is_counted)
         gains, luck = (
             {name: ours[name] - each for name, each in theirs.items()},
             random.standard_normal(len(self._weights) - 1),
@@ -109,7 +112,7 @@ class OutcomeEvaluator:
         if not self._ratios:
             return found
         amounts = np.column_stack([records.dataset.steps[name] for name in self._columns])
-        solution = self._critic.solve(probabilities, amounts, ~records.dataset.decisions["is_terminal"])
+        solution = self._critic.solve(probabilities, amounts, ~records.dataset.is_last, while_observed=True)
         totals, errors = (
             dict(zip(self._columns, each.T, strict=True))
             for each in (self._critic.totals(solution), solution.bellman_error[records.rows])
@@ -146,7 +149,7 @@ class OutcomeEvaluator:
                 )
         return found
 
-    def _pooled(self, totals: Totals, is_counted: np.ndarray | bool = True) -> dict[str, Estimate]:
+    def _pooled(self, totals: Totals, is_counted: np.ndarray | None = None) -> dict[str, Estimate]:
         """Each of `totals` is (episodes,), or (copies, episodes). Episodes with none of an amount are not effective."""
 
         def parts() -> Iterator[tuple[str, np.ndarray]]:
@@ -154,11 +157,11 @@ class OutcomeEvaluator:
             if RETURN in totals:
                 yield RETURN, np.stack([totals[RETURN], np.ones(totals[RETURN].shape)])
 
-        count, weights = self._weights.shape[1], self._weights * is_counted
+        count, kept = self._weights.shape[1], slice(None) if is_counted is None else is_counted
+        weights = self._weights[:, kept]
         return {
-            name: Estimate.of(pooled(each.reshape(2, -1, count).mean(axis=1), weights), np.count_nonzero(each[0]))
-            for name, each in parts()
-            if count
+            name: Estimate.of(pooled(each.mean(axis=1), weights), np.count_nonzero(each[0]))
+            for name, each in ((name, each.reshape(2, -1, count)[..., kept]) for name, each in parts() if count)
         }
 
     def _disagree(self, name: str, first: Estimate, second: Estimate) -> bool:

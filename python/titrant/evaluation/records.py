@@ -27,7 +27,7 @@ class FoldedRecords:
         self.dataset, self.delivery = dataset, Delivery.of(dataset)
         self.so_far = EpisodeSoFar.of(dataset, self.delivery)
         self.starts = np.flatnonzero(decisions["is_evaluation_start"])
-        ends = np.flatnonzero(decisions["is_terminal"])
+        ends = np.flatnonzero(dataset.is_last)
         self.ends = ends[np.searchsorted(ends, self.starts)]
         self.rows, self.episode = ranges(self.starts, self.ends - self.starts + 1)
         """The decisions from each start to its episode's end, and the place in `starts` of each."""

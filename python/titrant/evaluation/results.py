@@ -45,6 +45,7 @@ class Refusal(StrEnum):
     """A reason why no policy is recommended."""
 
     NO_TRIAL = "no_validation_trial"
+    NONE_AT_HOME = "none_recommended_at_home"
     NONE_WITHIN_LIMIT = "none_within_limit"
     UNSUPPORTED = "unsupported"
     GAIN_UNCLEAR = "gain_unclear"
@@ -176,6 +177,47 @@ class Audit(Result):
     subgroups: list[dict[str, Any]]
 
 
+class Spread(Result):
+    mean: float | None
+    deviation: float | None
+    count: int
+    """How many patients, episodes or decisions it is of."""
+
+
+class Trait(Result):
+    """Something in which two hospitals' patients or treatment can differ."""
+
+    name: str
+    is_share: bool
+    trained: Spread
+    validated: Spread
+    standardised_difference: float | None
+
+
+class SiteOutcome(Interval):
+    """A policy's outcome less the clinicians', at one site."""
+
+    site: str
+    policy: str
+    outcome: str
+    observed: float | None
+    patients: int
+    supported: bool
+
+
+class Validation(Result):
+    """What results gain when their policies were made in another hospital."""
+
+    trained_on: Origin
+    traits: list[Trait]
+    missing_features: list[str]
+    """The networks learned from these. This hospital has no record of them, so they were read as never given."""
+    differing_vars: dict[str, tuple[str | None, str | None]]
+    cloning_at_home: dict[str, Any]
+    cloning_reliability: dict[str, Any]
+    sites: list[SiteOutcome]
+
+
 class Results(Result):
     """`values`, `outcomes` and `concerns` are Arrow tables. A notebook shows the whole as the terminal does."""
 
@@ -222,8 +264,9 @@ class Results(Result):
     left_out: list[str]
     """The models and policies that were made for other data than the run now holds."""
     settings: dict[str, Any]
-    inputs: str
-    recommendations_sha256: str
+    inputs: str = ""
+    recommendations_sha256: str = ""
+    validation: Validation | None = None
 
     @property
     def values(self) -> "pyarrow.Table":

@@ -10,9 +10,9 @@ from titrant.tensors.dataset import Dataset
 _COULD_ARISE, _CLINICIANS_DID = 1, 2
 
 
-def audit(dataset: Dataset, probabilities: np.ndarray | None) -> dict[str, Any]:
+def audit(dataset: Dataset, probabilities: np.ndarray | None, rows: np.ndarray | None = None) -> dict[str, Any]:
     """Audit a policy or, with None, the clinicians. A policy that acts by chance is given its expected counts."""
-    decisions, test = dataset.decisions, dataset.rows("test")
+    decisions, test = dataset.decisions, dataset.rows("test") if rows is None else rows
     if probabilities is None:
         cases = {concern: decisions[concern] == _CLINICIANS_DID for concern in dataset.rules.concerns}
         new_rate = decisions["new_rate"]

@@ -53,7 +53,10 @@ def run_arms(
         order = np.argsort(np.concatenate([each["episode_id"] for each in rounds]), kind="stable")
         steps = {name: np.concatenate([each[name] for each in rounds])[order] for name in rounds[0]}
         returns = {RETURN: _returns(steps, rules, config)} if rules.settings["reward"] == "magni" else {}
-        groups.append(episode_totals(steps, count * len(group), rules) | returns)
+        # Outcomes are of the time that the records would have shown, as the clinicians' are. The return goes on.
+        is_observed = steps.pop("is_observed")
+        observed = {name: column[is_observed] for name, column in steps.items()}
+        groups.append(episode_totals(observed, count * len(group), rules) | returns)
     return {name: np.hstack([group[name].reshape(count, -1) for group in groups]) for name in groups[0]}
 
 
@@ -64,7 +67,8 @@ def _rounds(
     records = networks[0].records
     dataset, decisions = records.dataset, records.dataset.decisions
     start, end = (np.tile(each[episodes], max(len(arms), 1)) for each in (records.starts, records.ends))
-    copy = np.arange(len(start))
+    copy, still_charted = np.arange(len(start)), np.ones(len(start))
+    lost_at = np.resize(random.spawn(1)[0].random(len(episodes)), len(start))
     times, first = timeline_key(decisions["patient"], decisions["minute"]), start - decisions["step"][start] + 1
     so_far, minute, chart = (
         records.so_far.at(first),
@@ -91,12 +95,17 @@ def _rounds(
             records.delivery.at(row),
             decisions["glucose_mg_dl"][np.minimum(row + 1, end[copy])].astype(float),
         )
+        is_observed = still_charted[copy] > lost_at[copy]
         for fold, network in enumerate(networks):
             if len(own := np.flatnonzero(is_virtual & (records.fold[row] % len(networks) == fold))):
                 answer = None if probabilities is None else probabilities[own]
-                drawn, glucose[own] = network.step(so_far.at(own), records.care[row[own]], answer, luck[own])
+                drawn, glucose[own], lost = network.step(so_far.at(own), records.care[row[own]], answer, luck[own])
                 delivery.put(own, drawn)
-        yield {name: column[is_virtual] for name, column in _step(copy, step, so_far, delivery).items()}
+                still_charted[copy[own]] *= 1 - lost
+        yield {
+            name: column[is_virtual]
+            for name, column in (_step(copy, step, so_far, delivery) | {"is_observed": is_observed}).items()
+        }
 
         goes_on, following = delivery.minutes > 0, minute + delivery.minutes.astype(np.int64)
         is_changed = is_virtual & goes_on & (delivery.new_rate != so_far.rate)

@@ -102,7 +102,7 @@ class _Episodes(Sequence[Any]):
             observations=_observations(self._dataset.states, rows, self._scaling),
             actions=decisions["action_id"][rows, None].astype(np.int64),
             rewards=decisions["reward"][rows, None].astype(np.float32),
-            terminated=True,
+            terminated=bool(decisions["is_terminal"][rows][-1]),
         )
 
 

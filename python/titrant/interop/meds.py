@@ -45,7 +45,9 @@ def write_meds(warehouse: Warehouse, folder: Path, digest: str) -> None:
             )
         for task, kind in (_LABEL_TASKS | survival).items():
             columns = f"subject_id, decision_time as prediction_time, {task}{'::float' * (task == 'reward')} as {kind}"
-            labels = sql(f"select {columns} from decisions where split = '{split}' order by all").to_arrow_table()
+            labels = sql(
+                f"select {columns} from decisions where split = '{split}' and {task} is not null order by all"
+            ).to_arrow_table()
             write(f"labels/{task}/{name}.parquet", meds.LabelSchema, labels)
     write(
         meds.subject_splits_filepath, meds.SubjectSplitSchema, pyarrow.Table.from_pylist(splits).sort_by("subject_id")

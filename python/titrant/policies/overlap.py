@@ -30,7 +30,17 @@ def seen_test_patients(folder: Path, dataset: Dataset) -> int | None:
         ids, born = (table[name].to_numpy() for name in ("subject_id", "born"))
     except (pyarrow.ArrowException, KeyError):
         raise TitrantError(f"{file} is damaged. Put it back, or delete it to leave the overlap unchecked.") from None
-    ours = _patients(dataset, dataset.in_split("test"))
+    return _in_common(_patients(dataset, dataset.in_split("test")), ids, born)
+
+
+def met_patients(trained: Dataset, other: Dataset) -> int:
+    """Return how many of another run's patients were among this one's training or validation patients."""
+    return _in_common(
+        _patients(other, np.ones(len(other), bool)), *_patients(trained, ~trained.in_split("test")).values()
+    )
+
+
+def _in_common(ours: dict[str, np.ndarray], ids: np.ndarray, born: np.ndarray) -> int:
     _, here, there = np.intersect1d(ours["subject_id"], ids, return_indices=True)
     # Another hospital may use the same numbers for other people. Then most of the years of birth differ.
     is_same_person = np.abs(ours["born"][here] - born[there]) < _SAME_BIRTH_YEARS

@@ -8,6 +8,7 @@ import jinja2
 
 from titrant.core.errors import MissingError
 from titrant.presentation import text, wording
+from titrant.presentation.disclosure import Disclosure
 
 TEMPLATES = Path(__file__).parent / "templates"
 
@@ -41,7 +42,14 @@ def _environment(form: str, content: dict[str, Any]) -> jinja2.Environment:
             parts.append(macros["missing"](error))
         return "".join(parts)
 
-    environment.filters |= wording.FILTERS | {"glucose_in": wording.Glucose, "cell": text.cell, "aligned": text.aligned}
+    environment.filters |= wording.FILTERS | {
+        "disclosure": Disclosure,
+        "zip": zip,
+        "glucose_in": wording.Glucose,
+        "cell": text.cell,
+        "aligned": text.aligned,
+    }
+    environment.tests["search"] = lambda text, pattern: re.search(pattern, text)
     environment.globals |= content | {"as_far_as_possible": as_far_as_possible}
     environment.globals |= (macros := vars(environment.get_template(f"layout/{form}.jinja").module))
     return environment

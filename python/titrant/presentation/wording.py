@@ -52,6 +52,7 @@ _REFUSALS = {
     "no_validation_trial": "no policy could have a virtual trial on validation patients",
     "none_within_limit": "on validation patients, none had more time in range than the clinicians "
     "with at most {most_lows:.0%} of their lows",
+    "none_recommended_at_home": "the run that made these policies recommends none that can be tried here",
     "unsupported": "the records cannot support its outcomes",
     "gain_unclear": "its gain in time in range is not clear",
     "lows_may_be_worse": "it may have more lows than the clinicians",

@@ -23,6 +23,7 @@ SECTIONS = {
     "summary": "In brief",
     "attrition": "Who was left out",
     "cohort": "The patients",
+    "control": "Glucose control",
     "episodes": "Episodes and doses",
     "cloning": "Imitating the clinicians",
     "values": "What each policy is worth",

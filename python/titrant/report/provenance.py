@@ -8,6 +8,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+from titrant.core.choices import Source
 from titrant.core.config import flattened
 from titrant.core.errors import MissingError
 from titrant.core.files import write_json
@@ -32,7 +33,7 @@ def versions() -> dict[str, str]:
 def checksums(material: Material) -> dict[str, str]:
     """Return each source file's SHA-256. They are kept in the run, so they outlive the files."""
     if not (files := [row for row in material.warehouse.find("stg_source_files") if row["format"] != "table"]):
-        raise MissingError("This run was not built from MIMIC-IV files, so it has no checksums of them.")
+        raise MissingError("This run was not built from a source's files, so it has no checksums of them.")
     first, rules = files[0], material.warehouse.settings
     built_from, cache = (
         material.warehouse.build_info.get("staging_fingerprint"),
@@ -41,14 +42,14 @@ def checksums(material: Material) -> dict[str, str]:
     with suppress(FileNotFoundError, ValueError, LookupError, TypeError):  # A damaged cache is made again.
         if (kept := json.loads(cache.read_bytes()))["built_from"] == built_from:
             return dict(kept["sha256"])
-    mimic = Path(first["path"].rpartition(first["source_file"])[0])
-    wards = rules.get("wards") == "true"
-    if not mimic.is_dir() or staging_fingerprint(mimic, int(rules["insulin_itemid"]), wards) != built_from:
+    data = Path(first["path"].rpartition(first["source_file"])[0])
+    reading = rules.get("wards") == "true", rules.get("source", Source.MIMIC_IV)
+    if not data.is_dir() or staging_fingerprint(data, int(rules["insulin_itemid"]), *reading) != built_from:
         raise MissingError(
             "There are no checksums, because the source files, or the code that reads them, have moved or changed "
             "since the build. Run `titrant build`."
         )
-    sums = {path.relative_to(mimic).as_posix(): _sha256(path) for path in sorted(source_files(mimic, wards))}
+    sums = {path.relative_to(data).as_posix(): _sha256(path) for path in sorted(source_files(data, *reading))}
     write_json(cache, {"built_from": built_from, "sha256": sums})
     return sums
 

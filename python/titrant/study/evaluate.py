@@ -6,6 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from titrant.core.errors import TitrantError
 from titrant.core.files import fingerprint, write_json
 from titrant.core.outputs import RECOMMENDATIONS, RESULTS, guard
@@ -16,7 +18,7 @@ from titrant.core.users_code import users_code_digest
 from titrant.evaluation.choice import chosen_among, steers_to, tested
 from titrant.evaluation.cloning import cloning_metrics
 from titrant.evaluation.confounding import charted_strengths
-from titrant.evaluation.estimates import Assessment, differences
+from titrant.evaluation.estimates import Assessment, Evaluator, differences
 from titrant.evaluation.estimators import Estimator
 from titrant.evaluation.intervals import LEVEL
 from titrant.evaluation.per_decision import write_recommendations
@@ -43,7 +45,6 @@ def evaluate(trainer: Trainer, at_hand: Mapping[str, Policy], own_estimators: Se
     guard(run.recommendations, RECOMMENDATIONS)
     policies, left_out = candidates(trainer, at_hand)
     first = {name: seeds[0] for name, seeds in policies.items()}
-    models = {name: each.model for name, each in first.items() if each.model}
     inputs = fingerprint(
         [code_digest(), users_code_digest(*map(type, estimators)), *map(repr, estimators), truth_key(dataset, config)],
         [
@@ -97,61 +98,82 @@ def evaluate(trainer: Trainer, at_hand: Mapping[str, Policy], own_estimators: Se
     )
     now = [content_digest({"": probabilities[chosen].argmax(axis=1)})] if chosen else []
     recommendation = recommendation.model_copy(update={"tested": list(dict.fromkeys(met + now))})
-    test = dataset.rows("test")
-    clone = newest_clone(models.items())
-    log.info("Rolling the policies out" if truth_key(dataset, config) else "Writing the results")
-    truths = {LOGGED: true_performance(None, dataset, config)} | {
-        name: each.truth(trainer) for name, each in first.items()
-    }
-    descriptions = {
-        name: (each.model.settings if each.model else each.kept).get("description") for name, each in first.items()
-    }
-    by_seed, settings = _values_by_seed(trainer, policies, found), config.evaluation
+    by_seed = _values_by_seed(trainer, policies, found)
+    fields = result_fields(trainer, evaluator, first, probabilities, found, dataset.rows("test"))
     write_recommendations(
         run.recommendations, dataset, probabilities, {name: each.state_values for name, each in found.items()}
     )
-    results = Results(
-        **dataset.origin.flags,
-        patients={split: dataset.patient_count(split) for split in SPLITS},
-        decisions=len(dataset),
-        dataset=dataset.digest,
-        reward=dataset.rules.settings["reward"],
-        discount=settings.discount if dataset.rules.is_discounted else "none",
-        interval_level=LEVEL,
-        notes=[],
-        cloning=cloning_metrics(dataset, probabilities[clone][test] if clone else None, test) | {"model": clone},
-        observed_return=found[LOGGED].value.value,
-        recommended=evaluator.recommended,
-        recommended_policy=None if recommendation.refusals else chosen,
-        recommendation=recommendation,
-        best_supported=best_supported(each.value for each in found.values() if each.estimator == evaluator.recommended),
-        estimates=[value for each in found.values() for value in each.values.values()],
-        outcome_estimates=[entry for each in found.values() for entry in each.outcomes.entries],
-        outcomes_by_fqe=[entry for each in found.values() for entry in each.outcomes.by_fqe],
-        trial_check=evaluator.outcomes.checks,
-        differences=differences(found),
-        charted_strengths=charted_strengths(
-            trainer.nuisance_models.dynamics[0], trainer.nuisance_models.records.held_out(0), config.seed
-        ),
-        overlap=overlap,
-        values_by_seed=by_seed,
-        training_seeds={name: len(policies[name]) for name in models},
-        behaviour_model=evaluator.behaviour_calibration,
-        safety={name: audit(dataset, each) for name, each in {LOGGED: None, **probabilities}.items()},
-        truth={name: truth for name, truth in truths.items() if truth},
-        models={name: model.folder.name for name, model in models.items()},
-        descriptions={name: text for name, text in descriptions.items() if text},
-        own_estimators=evaluator.own,
-        left_out=left_out,
-        settings=config.model_dump(mode="json"),
-        inputs=inputs,
-        recommendations_sha256=_checksum(run.recommendations),
-    )
-    results = results.model_copy(
-        update={"notes": [*filter(None, as_text("notes.jinja", results=results).splitlines())]}
+    results = with_notes(
+        Results(
+            **fields,
+            recommended_policy=None if recommendation.refusals else chosen,
+            recommendation=recommendation,
+            overlap=overlap,
+            values_by_seed=by_seed,
+            training_seeds={name: len(policies[name]) for name in fields["models"]},
+            left_out=left_out,
+            inputs=inputs,
+            recommendations_sha256=_checksum(run.recommendations),
+        )
     )
     write_json(run.results, results.model_dump(mode="json"))
     return results
+
+
+def result_fields(
+    trainer: Trainer,
+    evaluator: Evaluator,
+    policies: Mapping[str, Candidate],
+    probabilities: Mapping[str, np.ndarray],
+    found: Mapping[str, Assessment],
+    test: np.ndarray,
+) -> dict[str, Any]:
+    """Return what an evaluation and a validation both hold. `test` has the rows that no policy has learned from."""
+    dataset, config, nuisance_models = trainer.dataset, trainer.config, trainer.nuisance_models
+    models = {name: each.model for name, each in policies.items() if each.model}
+    clone = newest_clone(models.items())
+    log.info("Rolling the policies out" if truth_key(dataset, config) else "Writing the results")
+    truths = {LOGGED: true_performance(None, dataset, config)} | {
+        name: each.truth(trainer) for name, each in policies.items()
+    }
+    descriptions = {
+        name: (each.model.settings if each.model else each.kept).get("description") for name, each in policies.items()
+    }
+    return {
+        **dataset.origin.flags,
+        "patients": {split: dataset.patient_count(split) for split in SPLITS},
+        "decisions": len(dataset),
+        "dataset": dataset.digest,
+        "reward": dataset.rules.settings["reward"],
+        "discount": config.evaluation.discount if dataset.rules.is_discounted else "none",
+        "interval_level": LEVEL,
+        "notes": [],
+        "cloning": cloning_metrics(dataset, probabilities[clone][test] if clone else None, test) | {"model": clone},
+        "observed_return": found[LOGGED].value.value,
+        "recommended": evaluator.recommended,
+        "best_supported": best_supported(
+            each.value for each in found.values() if each.estimator == evaluator.recommended
+        ),
+        "estimates": [value for each in found.values() for value in each.values.values()],
+        "outcome_estimates": [entry for each in found.values() for entry in each.outcomes.entries],
+        "outcomes_by_fqe": [entry for each in found.values() for entry in each.outcomes.by_fqe],
+        "trial_check": evaluator.outcomes.checks,
+        "differences": differences(found),
+        "charted_strengths": charted_strengths(
+            nuisance_models.dynamics[0], nuisance_models.records.held_out(0), config.seed
+        ),
+        "behaviour_model": evaluator.behaviour_calibration,
+        "safety": {name: audit(dataset, each, test) for name, each in {LOGGED: None, **probabilities}.items()},
+        "truth": {name: truth for name, truth in truths.items() if truth},
+        "models": {name: model.folder.name for name, model in models.items()},
+        "descriptions": {name: text for name, text in descriptions.items() if text},
+        "own_estimators": evaluator.own,
+        "settings": config.model_dump(mode="json"),
+    }
+
+
+def with_notes(results: Results) -> Results:
+    return results.model_copy(update={"notes": [*filter(None, as_text("notes.jinja", results=results).splitlines())]})
 
 
 def evaluate_one(trainer: Trainer, policy: Policy) -> dict[str, Any]:

@@ -61,8 +61,8 @@ class NuisanceModels:
         """Whether a virtual trial can begin at any of these decisions."""
         return bool(is_start.any() and self._dataset.outcomes and find_spec("duckdb"))
 
-    def evaluator(self, more: Sequence[Estimator] = ()) -> Evaluator:
-        return Evaluator(self.critic, self.dynamics, self.trial(None), self._config, more)
+    def evaluator(self, more: Sequence[Estimator] = (), *, is_external: bool = False) -> Evaluator:
+        return Evaluator(self.critic, self.dynamics, self.trial(None), self._config, more, is_external=is_external)
 
     def trial(self, policy: Policy | None) -> dict[str, np.ndarray]:
         """Return the totals of a virtual trial of a policy or, with None, of the clinicians."""

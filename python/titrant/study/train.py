@@ -52,6 +52,12 @@ class Trainer:
         self, algo: Any, discount: Discount = Discount.SMDP, name: str | None = None, repeat: int = 0
     ) -> Trained:
         """`algo` is an `Algorithm`, its class, or its name. Each `repeat` has the next seed, and the same name."""
+        if not self.dataset.can_train:
+            raise TitrantError(
+                "There are too few patients to split into training, validation and test: the cohort has "
+                f"{self.dataset.patient_count()}. Ten are enough, unless validation_percent or test_percent is "
+                "lowered. `titrant validate` can still try another run's policies on them."
+            )
         seeded = self.changed(seed=self.config.seed + repeat)
         algorithm, settings = self._planned(algo, discount)
         with self.run.locked():

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Decisions in order of patient and time, so the next state of a decision that is not terminal is the next row."""
+    """Decisions in order of patient and time, so a decision's next state is the next row, unless it `is_last`."""
 
     decisions: dict[str, np.ndarray]
     """The exported columns of the `decisions` table. `split` is 0 for train, 1 for validation and 2 for test."""
@@ -88,11 +88,24 @@ class Dataset:
     def patient_count(self, split: str | None = None) -> int:
         return len(np.unique(self.decisions["patient"][self.rows(split) if split else slice(None)]))
 
+    @property
+    def can_train(self) -> bool:
+        return len(np.unique(self.decisions["split"])) == len(SPLITS)
+
+    @cached_property
+    def is_truncated(self) -> np.ndarray:
+        """Steps that lead into unknown time. They have no reward or next state, and are not terminal."""
+        return self.decisions.get("is_truncated", np.zeros(len(self), bool))
+
+    @cached_property
+    def is_last(self) -> np.ndarray:
+        return self.decisions["is_terminal"] | self.is_truncated
+
     def step_discounts(self, discount: Discount, gammas: Discounts) -> np.ndarray:
         """Return the share of the next decision's value that counts at each decision; 0 at an episode's last."""
         minutes = self.decisions["sojourn_minutes"]
         kept = gammas.per_minute**minutes if discount == Discount.SMDP else gammas.per_decision
-        return np.where(self.decisions["is_terminal"], 0.0, kept if self.rules.is_discounted else 1.0)
+        return np.where(self.is_last, 0.0, kept if self.rules.is_discounted else 1.0)
 
     def state(self, decision_id: int) -> list[tuple[str, int, float]]:
         """Return (feature name, minutes ago, value) before standardising, the three static entries first."""

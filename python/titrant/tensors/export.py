@@ -12,7 +12,6 @@ import numpy as np
 
 from titrant.core.errors import TitrantError
 from titrant.core.files import fingerprint
-from titrant.core.rules import SPLITS
 from titrant.core.run import Run
 from titrant.tensors.dataset import Dataset
 from titrant.tensors.store import DECISIONS_FILE, NewerFormatError, content_digest, read_arrays, write_arrays
@@ -93,8 +92,10 @@ def _write(warehouse: "Warehouse", run: Run) -> None:
     from titrant.warehouse.rules import read_rules
 
     rules, decisions = read_rules(warehouse.database), _columns(warehouse, "export_decisions")
-    if len(np.unique(decisions["split"])) < len(SPLITS):
-        raise TitrantError("There are too few patients with a decision to fill the train, validation and test splits.")
+    if not len(decisions["split"]):
+        raise TitrantError("The warehouse has no decisions.")
+    if not decisions["is_truncated"].any():  # Without it, the digest and so the models of an earlier release hold.
+        del decisions["is_truncated"]
     if len(np.unique(decisions["decision_id"])) < len(decisions["decision_id"]):
         raise TitrantError("The warehouse repeats a row of `decisions`. Build it again.")
     earlier = _stored_description(run)

@@ -22,10 +22,10 @@ _LABEL_TYPES = {
 
 
 class Transitions(torch.utils.data.Dataset[dict[str, Tensor]]):
-    """One item per decision. States are gathered as they are asked for; after an episode's last, the next is empty."""
+    """One item per decision that is not truncated. After a terminal one, the next state is empty."""
 
     def __init__(self, dataset: "Dataset", rows: np.ndarray) -> None:
-        self._dataset, self._rows = dataset, rows
+        self._dataset, self._rows = dataset, rows[~dataset.is_truncated[rows]]
 
     def __len__(self) -> int:
         return len(self._rows)

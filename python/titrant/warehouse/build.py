@@ -1,4 +1,4 @@
-"""Building a run's warehouse from MIMIC-IV, on DuckDB or on Spark."""
+"""Building a run's warehouse from a source, on DuckDB or on Spark."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -22,9 +22,9 @@ from titrant.warehouse.spark import Spark
 from titrant.warehouse.variables import as_dbt_argument, resolve_variables
 
 # Unit tests check the project, not the user's data, so `make test` runs them.
-_BUILD = ("build", "--exclude-resource-type", "unit_test", "--exclude", "export", "staging.mimic_iv.explain")
+_BUILD = ("build", "--exclude-resource-type", "unit_test", "--exclude", "export", "explain_*")
 # With no indirect selection, the tests of the excluded models still run.
-_WITHOUT_STAGING = ("--exclude", "staging.mimic_iv.files,resource_type:model", "--indirect-selection", "empty")
+_WITHOUT_STAGING = ("--exclude", "stg_*,resource_type:model", "--indirect-selection", "empty")
 # Tables are copied from Spark. Views are text, which each engine needs in its own dialect.
 _DEFINE_VIEWS = (
     "run",
@@ -34,17 +34,21 @@ _DEFINE_VIEWS = (
 _WITHOUT_WARD_SEEDS = ("--exclude", "tag:wards")
 
 
-def build(mimic: Path | None, run: Run, variables: Mapping[str, Any] | None = None, spark: Spark | None = None) -> bool:
+def build(data: Path | None, run: Run, variables: Mapping[str, Any] | None = None, spark: Spark | None = None) -> bool:
     """Bring `run.warehouse` up to date, and return whether there was anything to do. A failure leaves it whole."""
     variables = variables or {}
     settings = resolve_variables(variables)
-    _refuse_unusable(mimic, spark)
-    mimic = mimic and mimic.resolve()
+    _refuse_unusable(data, spark)
+    data = data and data.resolve()
     refuse_place_in_run(run.folder)
     try:
-        label = origin_label(mimic) if mimic else {}
+        label = origin_label(data) if data else {}
         # Nothing tells whether a catalog's tables have changed, so a build from them is never taken for current.
-        staging = staging_fingerprint(mimic, settings["insulin_itemid"], settings["wards"]) if mimic else uuid4().hex
+        staging = (
+            staging_fingerprint(data, settings["insulin_itemid"], settings["wards"], settings["source"])
+            if data
+            else uuid4().hex
+        )
         whole = fingerprint(FORMAT_VERSION, staging, settings, label, project_digest())
         previous = previous_build(run)
         run.create()
@@ -56,7 +60,7 @@ def build(mimic: Path | None, run: Run, variables: Mapping[str, Any] | None = No
             info = {"fingerprint": whole, "staging_fingerprint": staging, "engine": engine, **label}
             with replacing_warehouse(run, info, keep_staging=not read_sources) as scratch:
                 chosen = [*(() if settings["wards"] else _WITHOUT_WARD_SEEDS), "--vars", as_dbt_argument(variables)]
-                where = mimic, scratch, run.folder.resolve()
+                where = data, scratch, run.folder.resolve()
                 results = run_dbt([*_BUILD, *(() if read_sources else _WITHOUT_STAGING), *chosen], *where, spark)
                 info["warnings"] = stop_on_failure(results, scratch, run)
                 if spark:
@@ -66,10 +70,10 @@ def build(mimic: Path | None, run: Run, variables: Mapping[str, Any] | None = No
     return True
 
 
-def _refuse_unusable(mimic: Path | None, spark: Spark | None) -> None:
-    if bool(mimic) == bool(spark and spark.schemas):
-        raise TitrantError("Give either --mimic, or --schemas with --target spark.")
-    if mimic:
-        require_folder(mimic)
+def _refuse_unusable(data: Path | None, spark: Spark | None) -> None:
+    if bool(data) == bool(spark and spark.schemas):
+        raise TitrantError("Give either --data or --mimic, or --schemas with --target spark.")
+    if data:
+        require_folder(data)
     if spark:
         spark.check()

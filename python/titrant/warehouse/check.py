@@ -1,26 +1,37 @@
 """A quick look at the source files, through the macros and staging models that a build uses."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from difflib import get_close_matches
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
 import duckdb
 
+from titrant.core.choices import Source
 from titrant.core.errors import TitrantError
 from titrant.warehouse.delimited import inspect_file
 from titrant.warehouse.failures import why_unreadable
-from titrant.warehouse.project import PROJECT_DIR, SOURCE_FILES, source_columns
+from titrant.warehouse.project import PROJECT_DIR, file_models, source_tables
+from titrant.warehouse.reader import Row, Warehouse
 from titrant.warehouse.sources import require_folder
 from titrant.warehouse.templates import Templates
+from titrant.warehouse.variables import resolve_variables
 
-SAMPLED_ROWS = 1000
+_MOST_SUGGESTIONS = 30
 # Which patients are wanted is not known from a file's first rows, so all of those rows are held to the same standard.
 _ON_A_SAMPLE = """
     {% macro read_source(table) %} from ({{ source_as_text(table) }}) limit {{ sampled_rows }} {% endmacro %}
-    {% macro is_among(value, query) %} true {% endmacro %}
-    {% macro may_be_among(column, ids) %} true {% endmacro %}
+    {% macro is_among(value, query) %}
+        {{ 'true' if source_prefix() == 'mimic' else in_query(value, query, if_null=false) }}
+    {% endmacro %}
+    {% macro is_of_tables_insulin_patient() %} true {% endmacro %}
+    {% macro is_of_eicu_insulin_patient() %} true {% endmacro %}
+    {% macro may_be_carevue_insulin_patient() %} true {% endmacro %}
+    {% macro may_be_insulin_patient() %} true {% endmacro %}
+    {% macro may_be_wanted_item() %} true {% endmacro %}
     {% macro duckdb__csv_layout(file) %} {% do return(layout_of_first_rows(file)) %} {% endmacro %}
 """
 
@@ -36,30 +47,72 @@ class Finding:
     fault: str | None
 
 
-def check_sources(mimic: Path, wards: bool = False) -> list[Finding]:
+@dataclass(frozen=True)
+class Checked:
+    tables: list[Finding]
+    sampled_rows: int
+    unrecognised: list[Row] = field(default_factory=list)
+    lacking: list[Row] = field(default_factory=list)
+    suggested_names: dict[str, str] = field(default_factory=dict)
+    """For each local name that is not recognised, the nearest of ours, or nothing."""
+
+
+def check_sources(data: Path, variables: Mapping[str, Any] | None = None) -> Checked:
     """Find each table and read its header and first rows. Unlike a build, go on past a fault."""
-    require_folder(mimic)
+    require_folder(data)
+    settings = resolve_variables(variables or {})
+    source, wards = settings["source"], settings["wards"]
+    # A hospital's own names and units can be anywhere in its files.
+    tables, rows = source_tables(source, wards), 1000 if source == Source.MIMIC_IV else 1_000_000
     # With no temporary directory, DuckDB writes nothing anywhere.
     with duckdb.connect(config={"temp_directory": "", "autoinstall_known_extensions": False}) as database:
         database.execute("set TimeZone = 'UTC'; set enable_progress_bar = false")
-        tables = source_columns(wards)
-        templates = Templates(_dbt_context(database, mimic.resolve(), tables), _ON_A_SAMPLE, {"wards": wards})
-        for seed in ("items", "steroids", "extended/extended_steroids"):
-            database.read_csv(str(PROJECT_DIR / "seeds" / f"{seed}.csv")).to_table(Path(seed).name)
-        findings = [_check_table(table, _staging_models(table, wards), templates, database) for table in tables]
-        if not any(found.fault for found in findings):
-            try:
-                database.execute(templates.model("stg_source_checks")).fetchall()
-            except duckdb.Error as error:
-                raise TitrantError(why_unreadable(str(error))) from None
-        return findings
+        made = Warehouse(database)
+
+        def ref(name: str) -> str:
+            """Make a seed or a model when it is first asked for. Those that read a file are made in their turn."""
+            if not made.has(name) and name not in ("stg_file_checks", *readers):
+                seed = next(PROJECT_DIR.glob(f"seeds/**/{name}.csv"), None)
+                (database.read_csv(str(seed)) if seed else database.sql(templates.model(name))).to_table(name)
+            return name
+
+        prefix, readers = Templates(variables=settings).call("source_prefix"), _readers(source, wards)
+        context = _dbt_context(database, data.resolve(), prefix, tables) | {"ref": ref, "sampled_rows": rows}
+        templates = Templates(context, _ON_A_SAMPLE, settings)
+        findings = [
+            _check_table(table, [model for model, read in readers.items() if read == table], templates, database)
+            for table in dict.fromkeys(each["name"] for each in tables)
+        ]
+        if any(found.fault for found in findings):
+            return Checked(findings, rows)
+        try:
+            if source == Source.MIMIC_IV:
+                ref("stg_source_checks")
+                return Checked(findings, rows)
+            unrecognised, lacking = (made.rows(ref(name)) for name in ("core_unrecognised", "core_lacking"))
+        except duckdb.Error as error:
+            raise TitrantError(why_unreadable(str(error)) or "The tables cannot be read together.") from None
+        ours = {each["feature"].removesuffix(" rate").removesuffix(" bolus") for each in made.rows("int_features")}
+        unrecognised.sort(key=lambda each: (-each["source_rows"], each["text"]))
+        local = [each["text"] for each in unrecognised if each["kind"] == "name"][:_MOST_SUGGESTIONS]
+        return Checked(findings, rows, unrecognised, lacking, {name: _nearest(name, ours) for name in local})
+
+
+def _nearest(local: str, ours: set[str]) -> str:
+    """A name of ours that holds or is held in the local one goes before one that is only spelt alike."""
+    words = set(re.findall(r"[a-z]{4,}", local.lower()))
+    sharing = {name for name in ours if words & set(name.lower().split())}
+    by_spelling = {name.lower(): name for name in sorted(sharing or ours)}
+    return next(
+        (by_spelling[each] for each in get_close_matches(local.lower(), by_spelling, 1, 0 if sharing else 0.7)), ""
+    )
 
 
 def _check_table(table: str, models: list[str], templates: Templates, database: duckdb.DuckDBPyConnection) -> Finding:
     name, size, has_rows, fault = None, 0, False, None
     try:
         file = templates.call("locate_source", table)
-        name, size = file["name"], sum(Path(path).stat().st_size for path in file["paths"])
+        name, size = file["name"] if file["paths"] else None, sum(Path(path).stat().st_size for path in file["paths"])
         database.execute("drop table if exists reject_errors; drop table if exists reject_scans")
         for model in models:
             database.execute(f"create table {model} as {templates.model(model)}")
@@ -73,14 +126,14 @@ def _check_table(table: str, models: list[str], templates: Templates, database: 
     return Finding(table, name, size, has_rows, fault)
 
 
-def _staging_models(table: str, wards: bool) -> list[str]:
-    files = PROJECT_DIR.glob(f"{SOURCE_FILES}/{'**/' * wards}*.sql")
-    return [file.stem for file in files if re.search(rf"source\('\w+', '{table}'\)", file.read_text("utf-8"))]
+def _readers(source: str, wards: bool) -> dict[str, str]:
+    """Return the table that each model reads."""
+    files = PROJECT_DIR.glob(f"{file_models(source)}/{'**/' * wards}*.sql")
+    found = {file.stem: re.search(r"source\('\w+', '(\w+)'\)", file.read_text("utf-8")) for file in files}
+    return {model: read[1] for model, read in found.items() if read}
 
 
-def _dbt_context(
-    database: duckdb.DuckDBPyConnection, mimic: Path, tables: dict[str, list[dict[str, Any]]]
-) -> dict[str, Any]:
+def _dbt_context(database: duckdb.DuckDBPyConnection, data: Path, prefix: str, tables: list[Row]) -> dict[str, Any]:
     """Return the parts of dbt's context that the macros in macros/sources use."""
 
     def run_query(sql: str) -> dict[str, Any]:
@@ -95,14 +148,18 @@ def _dbt_context(
 
     return {
         "layout_of_first_rows": layout_of_first_rows,
-        "env_var": {"MIMIC_DIR": str(mimic)}.get,
+        "env_var": {"SOURCE_DIR": str(data)}.get,
         "graph": {
             "sources": {
-                table: {"source_name": "mimic", "name": table, "columns": dict(enumerate(columns))}
-                for table, columns in tables.items()
+                place: table
+                | {
+                    "source_name": prefix,
+                    "columns": dict(enumerate(table["columns"])),
+                    "tags": table.get("config", {}).get("tags", []),
+                }
+                for place, table in enumerate(tables)
             }
         },
         "run_query": run_query,
-        "sampled_rows": SAMPLED_ROWS,
         "source": lambda _, table: SimpleNamespace(identifier=table),
     }

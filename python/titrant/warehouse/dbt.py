@@ -53,7 +53,7 @@ class NodeResult:
 
 def run_dbt(
     arguments: Sequence[str],
-    mimic: Path | None,
+    data: Path | None,
     database: Path,
     output: Path,
     spark: Spark | None = None,
@@ -73,7 +73,7 @@ def run_dbt(
     ]
     # Settings meant for the user's other dbt projects must not steer this one.
     environment = {name: value for name, value in os.environ.items() if not name.startswith("DBT_")} | {
-        "MIMIC_DIR": str(mimic or ""),
+        **dict.fromkeys(("SOURCE_DIR", "MIMIC_DIR"), str(data or "")),
         # dbt-duckdb parses this as a URL, so it gets the bare name: the run's path may hold a `#`.
         "TITRANT_WAREHOUSE": database.name,
         "TITRANT_GZIP_MODULE": "isal.igzip",

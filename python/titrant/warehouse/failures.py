@@ -12,7 +12,6 @@ from titrant.core.run import Run
 from titrant.warehouse.dbt import NodeResult, write_log
 from titrant.warehouse.episode_filter import BAD_FILTER
 
-_ENOUGH_PATIENTS = 10
 _BAD_INPUT = re.compile(r"Bad input: (.*?)(?: SQLSTATE: .*)?$", re.MULTILINE)
 _UNREADABLE_ON_SPARK = re.compile(r"\[FAILED_READ_FILE\b.*? reading file \S*/([^/\s]+)\. ")
 
@@ -30,7 +29,7 @@ def stop_on_failure(results: Sequence[NodeResult], database: Path, run: Run) -> 
     """Log how dbt ended, raise if what it built must not be used, and return its warnings, one to a line."""
     write_log(results, log := run.folder / "logs" / "dbt.log")
     _stop_on_unreadable_source(results, log)
-    _stop_on_small_cohort(database)
+    _stop_on_empty_cohort(database)
     for result in (result for result in results if result.status in {"error", "fail"}):
         raise TitrantError(describe_failure(result, log))
     warned = (result for result in results if result.status == "warn")
@@ -47,8 +46,8 @@ def _stop_on_unreadable_source(results: Sequence[NodeResult], log: Path) -> None
             raise TitrantError(f"The {result.source_tables[0]} table could not be loaded. {result.cause}See {log}.")
 
 
-def _stop_on_small_cohort(database: Path) -> None:
-    """Refuse a cohort that nothing can be learnt from. A build that failed before `decisions` is left to its error."""
+def _stop_on_empty_cohort(database: Path) -> None:
+    """A build that failed before `decisions` is left to its error."""
     with duckdb.connect(database) as connection:
         if len(connection.sql("from (show tables) where name in ('decisions', 'rule_settings')")) < 2:
             return
@@ -56,28 +55,26 @@ def _stop_on_small_cohort(database: Path) -> None:
             "select count(distinct subject_id), count(distinct split) from decisions"
         ).fetchall()
         settings = dict(connection.sql("select name, value from rule_settings").fetchall())
-    if splits < len(SPLITS) and settings["episode_filter"] and patients < _ENOUGH_PATIENTS:
-        raise TitrantError(f"The var episode_filter leaves too few patients to split: {patients}. Ten are enough.")
+    if not patients and settings["episode_filter"]:
+        raise TitrantError("The var episode_filter leaves no patient.")
     if not patients:
         raise TitrantError(
             "The cohort is empty: no patient has an insulin infusion with a glucose check. "
-            "Rows in an unknown unit, or without a time, do not count."
+            "Rows with an unknown name or unit, or without a time, do not count. `titrant check` lists those."
         )
     if splits < len(SPLITS) and settings["split_by"] == "anchor_year_group":
         raise TitrantError(
             f"The split by anchor_year_group needs patients of first_test_year, {settings['first_test_year']}, or "
             "later, and enough earlier ones to hold some out for validation. Choose another first_test_year."
         )
-    if splits < len(SPLITS):
-        raise TitrantError(
-            f"There are too few patients to split into training, validation and test: the cohort has {patients}. "
-            "Ten are enough, unless validation_percent or test_percent is lowered."
-        )
 
 
 def describe_failure(result: NodeResult, log: Path) -> str:
     if result.name == "every_decision_has_a_reward":
-        return "The var reward must give a finite number for every decision but an episode's last."
+        return (
+            "The var reward must give a finite number for every decision but an episode's last. "
+            "Survival gives none where follow-up ends too soon."
+        )
     if result.name == "every_prepared_check_is_a_decision":
         return "The files have a change of rate above max_rate_change, which has no action_id."
     if result.name == "int_rewards":

@@ -23,12 +23,10 @@ def episode_totals(steps: Mapping[str, np.ndarray], episodes: int, rules: Rules)
     """Sum each column of step_outcomes by episode.
 
     `steps` holds whole episodes in order, numbered from 0. It has the columns that the model reads from `decisions` and
-    `deliveries`, but for `decision_id` and `is_terminal`.
+    `deliveries`, but for `decision_id`.
     """
     episode = steps["episode_id"]
-    table = pyarrow.table(
-        {**steps, "decision_id": np.arange(len(episode)), "is_terminal": np.diff(episode, append=-1) != 0}
-    )
+    table = pyarrow.table({**steps, "decision_id": np.arange(len(episode))})
     with duckdb.connect(config={"threads": 1}) as database:  # One thread keeps the rows, and so the sums, in order.
         database.register("decisions", table)
         database.register("deliveries", table)

@@ -9,12 +9,17 @@ from typing import Any
 
 import yaml
 
+from titrant.core.choices import Source
+
 _PACKAGED = Path(__file__).parent / "project"
 
 # A wheel carries the project beside this file. In a checkout it is the repository's root.
 PROJECT_DIR = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).resolve().parents[3]
-SOURCE_FILES = "models/staging/mimic_iv/files"
-"""The models that read the source files. A rebuild keeps their tables if neither they nor the files have changed."""
+
+
+def file_models(source: str) -> str:
+    """Return the folder of the models that read a source's files. A rebuild keeps their tables if it can."""
+    return f"models/staging/{source.replace('-', '_')}/files"
 
 
 def read_yaml(name: str) -> Any:
@@ -31,13 +36,10 @@ def read_seed(seed: str) -> list[dict[str, str]]:
         return list(csv.DictReader(file))
 
 
-def source_columns(wards: bool = False) -> dict[str, list[dict[str, Any]]]:
-    """Return the MIMIC-IV tables that a build reads, with the columns that it reads of each."""
-    columns: dict[str, list[dict[str, Any]]] = {}
-    for folder in (SOURCE_FILES, f"{SOURCE_FILES}/wards") if wards else (SOURCE_FILES,):
-        for table in read_yaml(f"{folder}/sources.yml")["sources"][0]["tables"]:
-            columns.setdefault(table["name"], []).extend(table["columns"])
-    return columns
+def source_tables(source: str = Source.MIMIC_IV, wards: bool = False) -> list[dict[str, Any]]:
+    """Return the tables that a build reads, as their sources.yml lists them. One can be listed twice."""
+    folders = [file_models(source), *[f"{file_models(source)}/wards"] * wards]
+    return [table for folder in folders for table in read_yaml(f"{folder}/sources.yml")["sources"][0]["tables"]]
 
 
 def digest_files(patterns: Iterable[str]) -> dict[str, str]:

@@ -25,7 +25,9 @@ select
     admissions.hospital_expire_flag as ends_in_death,
     {{ is_elective }} as is_elective,
     ethnicities.ethnicity,
-    charted.hadm_id is not null as has_medication_chart
+    charted.hadm_id is not null as has_medication_chart,
+    true as has_diagnoses,
+    cast(null as timestamp) as followed_until
 from {{ ref('stg_admissions') }} as admissions
 left join {{ ref('ethnicities') }} as ethnicities on upper(admissions.race) like ethnicities.race_prefix || '%'
 left join charted on admissions.hadm_id = charted.hadm_id

@@ -47,5 +47,6 @@ select
         when not {{ is_finite('valuenum') }} then 'value is missing or not a finite number'
         when valuenum = {{ rule('missing_value_marker') }} then 'value is the marker for no result'
         when has_unknown_unit and {{ rule('drop_unknown_units') }} then 'unit is not recognised'
-    end as left_out_reason
+    end as left_out_reason,
+    cast(null as string) as bound
 from converted

@@ -6,12 +6,7 @@ with clocks as (
 patients as (
     select
         subject_id,
-        bool_or(
-            case
-                when {{ is_one_of('gender', ['F', 'Female', 'Woman']) }} then true
-                when {{ is_one_of('gender', ['M', 'Male', 'Man']) }} then false
-            end
-        ) as is_female,
+        bool_or({{ as_sex('gender') }}) as is_female,
         min(anchor_year - anchor_age) filter (where anchor_age between 0 and 120 and anchor_year between 1900 and 2400)
             as birth_year,
         min(anchor_year_group) as year_group,
@@ -29,6 +24,7 @@ select
     -- Times with a zone were moved to UTC, where a local date can end up to 12 hours later.
     {{ add_minutes(
         'cast(patients.dod as timestamp)', '24 * 60 - 1 + case when clocks.is_zoned then 12 * 60 else 0 end'
-    ) }} as dead_by
+    ) }} as dead_by,
+    cast(patients.subject_id as string) as source_id
 from patients
 cross join clocks

@@ -40,5 +40,7 @@ select
         least(dischtime, lead(entered_at) over (partition by subject_id order by entered_at nulls last, stay_id)),
         last_input_at,
         entered_at
-    ) as left_at
+    ) as left_at,
+    cast(null as string) as site,
+    cast(null as bigint) as age_years
 from begun

@@ -1,8 +1,8 @@
--- The bedside glucose rows of chartevents in one check's slot.
+-- The bedside glucose rows in one check's slot.
 -- noqa: disable=RF05,AL03
 select
     -- The first release had the second name of each pair, and no charted_at.
-    columns('^(source_item|itemid|charted_at|event_time|stored_at|storetime|glucose_mg_dl|charted_value)$'),
+    columns('^(source_item|itemid|charted_at|event_time|stored_at|storetime|bound|glucose_mg_dl|charted_value)$'),
     left_out_reason as "left out"
 from {{ ref('int_chart_rows') }}
 where

@@ -2,14 +2,7 @@
 {% set timed = ['stg_admissions', 'stg_icu_stays', 'stg_input_events', 'stg_chart_events', 'stg_emar'] %}
 {% set fewest_readings = 5 %}
 
-with clocks as (
-    {% for model in timed + (['stg_transfers', 'stg_lab_events'] if var('wards') else []) %}
-        {{ 'union all' if not loop.first }}
-        select distinct clock from {{ ref(model) }}
-    {% endfor %}
-),
-
-glucose as (
+with glucose as (
     select
         charted.*,
         coalesce({{ keyword('charted.valueuom') }} = 'mmol/l', false) as is_in_mmol_l
@@ -33,11 +26,7 @@ readings as (
 ),
 
 faults as (
-    select
-        'Some times have an offset or a zone, such as -05:00 or Z, and others have none, so they cannot be put on one '
-        || 'clock. Give every time its offset, or none.' as fault
-    from clocks
-    having bool_or(clock in ('zoned', 'both')) and bool_or(clock in ('local', 'both'))
+    {{ mixed_clocks(timed + (['stg_transfers', 'stg_lab_events'] if var('wards') else [])) }}
 
     union all
 

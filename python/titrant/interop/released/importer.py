@@ -30,7 +30,7 @@ def import_released(folder: Path, run: Run, variables: Mapping[str, Any] | None 
     mapping, label = read_mapping(folder), finished_label(folder)
     chosen = as_dbt_argument(import_variables(label, variables or {}) | {"importing": True})
     if (previous := previous_build(run)) and "imported" not in previous:
-        raise TitrantError(f"{run.folder} holds a warehouse built from MIMIC-IV. Import into another folder.")
+        raise TitrantError(f"{run.folder} holds a warehouse built from a source's files. Import into another folder.")
     info = {"imported": "insulin4rl"}
     if label and label.synthetic:
         info["synthetic"] = "{}"  # An export does not say which scenario.

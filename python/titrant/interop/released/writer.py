@@ -64,8 +64,8 @@ def _write_table(dataset: Dataset, labels: pyarrow.Table, statics: np.ndarray, p
             log.info("Writing states: %d of %d", rows.start, len(dataset))
             states = _padded_states(dataset, rows)
             states["value"][:, : len(STATIC_FEATURES)] = statics[rows]
-            is_terminal = dataset.decisions["is_terminal"][rows, None]
-            following = [np.where(is_terminal, STATE_PADDING[name], np.roll(states[name], -1, 0)) for name in states]
+            is_last = dataset.is_last[rows, None]
+            following = [np.where(is_last, STATE_PADDING[name], np.roll(states[name], -1, 0)) for name in states]
             columns = [*labels[rows].columns, *map(_as_lists, [*states.values(), *following])]
             writer.write_table(pyarrow.table(columns, schema=schema))
 

@@ -3,9 +3,9 @@ models:
     description: One row per file that the build reads.
     columns:
       - name: source_table
-        description: The MIMIC-IV table.
+        description: The table.
       - name: source_file
-        description: The file or folder of parts, from the MIMIC-IV folder down.
+        description: The file or folder of parts, from the source's folder down.
       - name: format
         description: csv.gz, csv or parquet.
       - name: path

@@ -8,6 +8,6 @@ models:
           select error('Bad input: ' || source_file || ' ' || damage || '.') from {{ this }} where damage != ''
         - "{{ inspect_every_source() }}"
     columns:
-      - {name: source_file, description: "The file, from the MIMIC-IV folder down."}
+      - {name: source_file, description: "The file, from the source's folder down."}
       - {name: damage, description: What is wrong with it. Empty in a finished warehouse.}
       - {name: layout, description: "For delimited text, as JSON: its header, its decimal mark and the call that reads it."}

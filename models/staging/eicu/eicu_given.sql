@@ -1,0 +1,2 @@
+-- eICU's `medication` holds orders, and it has no record of the doses that were given.
+{{ no_doses() }}
