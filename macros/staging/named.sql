@@ -31,6 +31,11 @@
     end
 {%- endmacro %}
 
+{# Over the rows of one patient. Null if they contradict each other. #}
+{% macro agreed_sex(text) -%}
+    case when bool_and({{ as_sex(text) }}) = bool_or({{ as_sex(text) }}) then bool_or({{ as_sex(text) }}) end
+{%- endmacro %}
+
 {% macro ethnicity_of(text) -%}
     case
         when {{ keyword(text) }} like 'white%' or {{ keyword(text) }} = 'caucasian' then 'White'

@@ -25,17 +25,22 @@ totals as (
         count(distinct subject_id) filter (where total > 0) as patients
     from by_episode
     group by amount
+),
+
+evaluated as (
+    select count(*) as episodes from {{ ref('decisions') }}
+    where is_evaluation_start
 )
 
 select
     definitions.place,
     definitions.outcome,
     case
-        when definitions.per = 'episodes'
-            then amounts.episodes / (select count(*) from {{ ref('decisions') }} as starts where starts.is_evaluation_start)
+        when definitions.per = 'episodes' then amounts.episodes / evaluated.episodes
         else definitions.factor * amounts.total / divisors.total
     end as value,
     amounts.patients
 from {{ ref('outcome_definitions') }} as definitions
 inner join totals as amounts on definitions.amount = amounts.amount
+cross join evaluated
 left join totals as divisors on definitions.per = divisors.amount

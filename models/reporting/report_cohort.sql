@@ -49,7 +49,7 @@ traits as (
             case when alive_28d then 'Alive at 28 days' else 'Dead' end as measure
         from followed
         -- Those whose follow-up ends early are nearly all survivors, so a share of the others would mislead.
-        where (select count(*) from followed) = (select count(*) from patients)
+        where (select count(known.alive_28d) from followed as known) = (select count(*) from patients)
     {% endif %}
 ),
 

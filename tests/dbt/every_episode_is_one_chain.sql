@@ -1,4 +1,4 @@
--- An episode's steps run from 1 to its one terminal or truncated decision, and evaluation starts from at most one of them.
+-- An episode's steps run from 1 to its one terminal or truncated decision, and at most one starts the evaluation.
 select episode_id
 from {{ ref('decisions') }}
 group by episode_id

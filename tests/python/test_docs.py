@@ -15,6 +15,7 @@ import pytest
 import yaml
 
 import titrant as package
+from awkward_tables import write_awkward
 from titrant.core.config import StudyConfig, read_settings
 from titrant.scenarios import Scenario, Simulation
 from titrant.scenarios.source import Schema
@@ -29,7 +30,7 @@ QUICK_STUDY = {"training": {"epochs": 1, "hidden": 8}, "evaluation": {"resamples
 QUICKLY = ["--config", "quick-study.yml"]
 # What makes each command small. Of an option given twice, the later counts.
 SMALLER = {
-    **dict.fromkeys(("run", "train", "evaluate", "distill"), QUICKLY),
+    **dict.fromkeys(("run", "train", "evaluate", "distill", "validate"), QUICKLY),
     "compare-encoders": [*QUICKLY, "--seeds", "1"],
     "simulate": ["--patients", "30"],
     "fit": ["--updates", "4"],
@@ -61,6 +62,7 @@ def desk(tmp_path_factory):
     }
     (folder / "quick-study.yml").write_text(yaml.safe_dump(QUICK_STUDY))
     (folder / "quick-calibration.yml").write_text(yaml.safe_dump(calibration))
+    write_awkward(folder / "TABLES")
     # The files that the docs ask the reader to type.
     (folder / "examples").symlink_to(PROJECT_DIR / "examples")
     sweep = yaml.safe_load(blocks(PROJECT_DIR / "docs/recommendation.md", "yaml")[-1][1])

@@ -32,7 +32,8 @@ follow_up as (
 select
     runs.episode_id,
     case
-        when lost.unknown_from < coalesce(patients.death_time, {{ add_minutes('lost.unknown_from', 1) }}) then 'rate unknown'
+        when lost.unknown_from < coalesce(patients.death_time, {{ add_minutes('lost.unknown_from', 1) }})
+            then 'rate unknown'
         when patients.death_time <= runs.ends_at then 'death'
         when not icu_presence.is_in_icu_at_end then 'left the ICU'
         else 'off insulin'

@@ -78,11 +78,9 @@ parts as (
 ended as (
     select
         *,
-        coalesce(
-            {{ add_minutes('lead(part_starts_at) over (partition by subject_id, starts_at order by part_starts_at)', -1) }},
-            ends_at
-        ) as part_ends_at
+        coalesce({{ add_minutes('lead(part_starts_at) over by_period', -1) }}, ends_at) as part_ends_at
     from parts
+    window by_period as (partition by subject_id, starts_at order by part_starts_at)
 )
 
 select

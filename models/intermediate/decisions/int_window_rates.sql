@@ -56,7 +56,10 @@ in_doubt as (
     select distinct windows.decision_id
     from windows
     inner join {{ ref('int_unknown_insulin') }} as gaps
-        on windows.subject_id = gaps.subject_id and windows.closes_at > gaps.starts_at and windows.opens_at <= gaps.ends_at
+        on
+            windows.subject_id = gaps.subject_id
+            and windows.closes_at > gaps.starts_at
+            and windows.opens_at <= gaps.ends_at
 )
 
 select

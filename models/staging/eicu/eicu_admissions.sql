@@ -27,7 +27,8 @@ select
     cast(null as boolean) as is_elective,
     ethnicity,
     false as has_medication_chart,
-    {{ is_among('admission_id', 'select coded.admission_id from ' ~ ref('eicu_diagnoses') ~ ' as coded') }} as has_diagnoses,
+    {{ is_among('admission_id', 'select coded.admission_id from ' ~ ref('eicu_diagnoses') ~ ' as coded') }}
+        as has_diagnoses,
     -- With no status at discharge, the patient is known to be alive only until leaving the unit.
     case
         when not coalesce(ends_in_death, died_in_unit_at is not null)

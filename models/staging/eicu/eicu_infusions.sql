@@ -1,4 +1,5 @@
 -- One row per record of a wanted drug in an admission with insulin. The unit is in the name's last brackets.
+-- noqa: disable=AM04
 with records as (
     select
         infusions.*,

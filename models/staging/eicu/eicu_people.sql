@@ -3,8 +3,7 @@ select
     subject_id,
     uniquepid as source_id,
     min(gender) as sex,
-    case when bool_and({{ as_sex('gender') }}) = bool_or({{ as_sex('gender') }}) then bool_or({{ as_sex('gender') }}) end
-        as is_female,
+    {{ agreed_sex('gender') }} as is_female,
     max(year(entered_at) - age) as birth_year,
     cast(min(hospitaldischargeyear) as string) as year_group,
     cast(null as timestamp) as dead_by

@@ -1,13 +1,13 @@
--- The results, by our names. A revised result repeats at one offset, and each version is known from its own time.
+-- The results, by our known. A revised result repeats at one offset, and each version is known from its own time.
 {% set same_reading_minutes = 10 %}
 
 with labs as (
     select
         labs.*,
-        names.concept,
-        coalesce(labs.labmeasurenamesystem, names.usual_unit) as unit
+        known.concept,
+        coalesce(labs.labmeasurenamesystem, known.usual_unit) as unit
     from {{ ref('stg_eicu_labs') }} as labs
-    inner join {{ ref('eicu_labs') }} as names on labs.labname = names.labname
+    inner join {{ ref('eicu_labs') }} as known on labs.labname = known.labname
 ),
 
 repeated as (
@@ -51,7 +51,8 @@ select
     'mg/dL' as unit,
     false as is_preferred_sample,
     null as source_item,
-    case when repeated.patientunitstayid is not null then 'reading of nurseCharting is also in lab' end as left_out_reason
+    case when repeated.patientunitstayid is not null then 'reading of nurseCharting is also in lab' end
+        as left_out_reason
 from {{ ref('stg_eicu_nurses_checks') }} as nurses
 inner join {{ ref('eicu_visits') }} as visits on nurses.patientunitstayid = visits.patientunitstayid
 left join repeated

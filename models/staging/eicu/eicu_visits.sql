@@ -3,6 +3,7 @@
 -- One row per stay in a unit, on a calendar that is made up, since eICU has no dates.
 -- A patient's admissions cannot be put in order. They are set years apart, with a fatal one last, so that none is the
 -- history of another. Each is placed so that its first stay with insulin begins at noon.
+-- noqa: disable=AM04
 {% set minutes_apart = 1096 * 24 * 60 %}
 
 with stays as (

@@ -1,5 +1,6 @@
 -- One row per record of a wanted drug for a patient who was given insulin, with
 -- any reason why it says nothing of the rate.
+-- noqa: disable=AM04
 {% set is_marked = is_one_of("replace(inputs.stopped, chr(39), '')", ['Stopped', 'D/Cd']) %}
 
 with marked as (
@@ -24,4 +25,7 @@ select
             then 'order was stopped as another went on'
     end as left_out_reason
 from marked
-where subject_id in (select given.subject_id from marked as given where given.concept = 'Regular Insulin')
+where subject_id in (
+    select given.subject_id from marked as given
+    where given.concept = 'Regular Insulin'
+)

@@ -1,4 +1,5 @@
 -- One row per ICU stay, with the patient's age in it and any reason why it is left out.
+-- noqa: disable=AM04
 with aged as (
     select
         stays.*,

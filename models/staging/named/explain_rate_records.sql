@@ -12,5 +12,5 @@ select
     left_out_reason as "left out"
 from {{ ref('named_rate_records') }}
 where subject_id = {{ given('subject_id', 'bigint') }} and is_insulin and charted_at < {{ given('closes_at') }}
-qualify coalesce(ends_at, lead(charted_at) over (order by charted_at), {{ given('opens_at') }}) >= {{ given('opens_at') }}
+qualify coalesce(coalesce(ends_at, lead(charted_at) over (order by charted_at)) >= {{ given('opens_at') }}, true)
 order by all

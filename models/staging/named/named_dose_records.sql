@@ -2,6 +2,7 @@
 {% set under_the_skin = ['SC', 'SQ', 'SubQ', 'Subcut', 'Subcutaneous'] %}
 {% set by_vein = ['IV', 'Intravenous', 'IV push', 'IVP', 'IV bolus'] %}
 {% set by_gut = ['PO', 'NG', 'PO/NG', 'Oral', 'Enteral'] %}
+{% set is_insulin = is_one_of('doses.name', ['Regular Insulin']) %}
 
 with doses as (
     select
@@ -28,16 +29,22 @@ boluses as (
 ),
 
 -- Some features have the route in their name.
+routed as (
+    select split_part(name_key, '_', 1) as drug_key from boluses
+    where instr(name_key, '_') > 0
+),
+
 named as (
     select
         doses.*,
         coalesce(by_route.name_key, {{ keyword('doses.name') }}) as name_key,
-        by_route.name_key is null and {{ is_among(
-            keyword('doses.name'), "select split_part(routed.name_key, '_', 1) from boluses as routed where instr(routed.name_key, '_') > 0"
-        ) }} and not coalesce({{ is_one_of('doses.name', ['Regular Insulin']) }} and doses.route_key in ('_iv', '_sc'), false)
+        by_route.name_key is null
+        and {{ is_among(keyword('doses.name'), 'select routed.drug_key from routed') }}
+        and not coalesce({{ is_insulin }} and doses.route_key in ('_iv', '_sc'), false)
             as lacks_route
     from doses
-    left join boluses as by_route on concat({{ keyword('doses.name') }}, coalesce(doses.route_key, '?')) = by_route.name_key
+    left join boluses as by_route
+        on concat({{ keyword('doses.name') }}, coalesce(doses.route_key, '?')) = by_route.name_key
 )
 
 select

@@ -1,4 +1,5 @@
 -- One row per way of naming a feature: in full, or for an infusion or a dose without its last word.
+-- noqa: disable=AM04
 with features as (
     select
         features.code as feature_code,

@@ -23,7 +23,7 @@ select
 from lacking_features
 having
     count(*) filter (where feature like '%Insulin% bolus')
-    = (select count(*) from {{ ref('int_features') }} as known where known.feature like '%Insulin% bolus')
+    = (select count(*) filter (where known.feature like '%Insulin% bolus') from {{ ref('int_features') }} as known)
 {% for fact, is_lacking in [
     ('survival after the end of follow-up, which is null', 'count(followed_until) > 0'),
     ('whether an admission was elective', 'count(is_elective) = 0'),

@@ -1,12 +1,17 @@
 -- One row per measurement and unit that it can be read in, with what takes a value to its feature's unit.
-with as_charted as (
+-- noqa: disable=AM04
+with items as (
+    {{ seed_rows('items', extended=true) }}
+),
+
+as_charted as (
     select
         charted.feature,
         charted.unit,
         min(cast(items.value_factor as double)) as factor,
         min(cast(items.value_divisor as double)) as divisor
     from {{ ref('charted_units') }} as charted
-    inner join ({{ seed_rows('items', extended=true) }}) as items on charted.feature = items.concept
+    inner join items on charted.feature = items.concept
     group by charted.feature, charted.unit
 ),
 

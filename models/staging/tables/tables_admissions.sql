@@ -9,6 +9,7 @@ select
     cast(null as boolean) as is_elective,
     ethnicity,
     (select count(*) from {{ ref('stg_tables_doses') }}) > 0 as has_medication_chart,
-    {{ is_among('stay_id', 'select coded.admission_id from ' ~ ref('tables_diagnoses') ~ ' as coded') }} as has_diagnoses,
+    {{ is_among('stay_id', 'select coded.admission_id from ' ~ ref('tables_diagnoses') ~ ' as coded') }}
+        as has_diagnoses,
     followed_until
 from {{ ref('tables_visits') }}

@@ -6,8 +6,7 @@ with patients as (
     select
         patient_id as source_id,
         min(sex) as sex,
-        case when bool_and({{ as_sex('sex') }}) = bool_or({{ as_sex('sex') }}) then bool_or({{ as_sex('sex') }}) end
-            as is_female,
+        {{ agreed_sex('sex') }} as is_female,
         min({{ ethnicity_of('ethnicity') }}) as ethnicity,
         -- Some systems write 9999-12-31 for the living.
         min(death_time) filter (where year(death_time) < 9000) as death_time,
@@ -39,10 +38,13 @@ select
     stays.birth_year,
     cast(stays.first_year as string) as year_group,
     -- Midnight stands for a date alone. Its last minute keeps that day's checks from coming after death.
-    {{ add_minutes('patients.death_time', 'case when hour(patients.death_time) + minute(patients.death_time) = 0 then 1439 else 0 end') }}
-        as dead_by,
+    {{ add_minutes(
+        'patients.death_time',
+        'case when hour(patients.death_time) + minute(patients.death_time) = 0 then 1439 else 0 end'
+    ) }} as dead_by,
     -- greatest() skips a null.
-    case when patients.death_time is null then greatest(patients.followed_until, stays.last_seen_at) end as followed_until
+    case when patients.death_time is null then greatest(patients.followed_until, stays.last_seen_at) end
+        as followed_until
 from patients
 inner join numbers on patients.source_id = numbers.source_id
 left join stays on patients.source_id = stays.patient_id

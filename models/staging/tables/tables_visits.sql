@@ -26,7 +26,8 @@ select
     stays.care_unit,
     stays.site,
     -- Where each stay's dates were shifted apart, one year of birth does not fit them all.
-    case when abs(year(stays.start_time) - stays.age_years - people.birth_year) > 1 then stays.age_years end as age_years,
+    case when abs(year(stays.start_time) - stays.age_years - people.birth_year) > 1 then stays.age_years end
+        as age_years,
     people.ethnicity,
     people.followed_until
 from stays

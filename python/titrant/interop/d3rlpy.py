@@ -28,7 +28,7 @@ _OBSERVATIONS_FILE, _DECISIONS_FILE = "observations.json", "decisions.parquet"
 
 def write_episodes(dataset: Dataset, folder: Path) -> None:
     d3rlpy, scaling = optional_package("d3rlpy"), Scaling.of(dataset)
-    for split in SPLITS:
+    for split in filter(dataset.patient_count, SPLITS):
         log.info("Writing %s episodes", split)
         with (folder / f"{split}.h5").open("w+b") as file:
             d3rlpy.dataset.dump(_Episodes(dataset, scaling, split), file)
@@ -43,6 +43,8 @@ def load_buffer(folder: str | os.PathLike[str], split: str = "train", discount: 
     d3rlpy, folder = optional_package("d3rlpy"), _export_at(folder)
     if split not in SPLITS or discount not in set(Discount):
         raise TitrantError(f"The split must be one of {', '.join(SPLITS)}, and the discount mdp or smdp.")
+    if not (folder / f"{split}.h5").exists():
+        raise TitrantError(f"This export has no {split} patients.")
     with (folder / f"{split}.h5").open("rb") as file:
         episodes = d3rlpy.dataset.load(d3rlpy.dataset.Episode, file)
     picker = d3rlpy.dataset.BasicTransitionPicker()

@@ -40,14 +40,11 @@ def text_table(headings: Sequence[str], rows: Sequence[Sequence[Any]]) -> str:
 def aligned(rows: str) -> str:
     """Lay out lines of cells that each end in a tab, the headings first, to the width of the terminal."""
     headings, *lines = (line.lstrip(" ").split("\t")[:-1] for line in rows.splitlines() if "\t" in line)
-    longest = 36 if len(headings) < 5 else 13
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
-    for index, heading in enumerate(headings):
-        # A name is broken only if it is very long.
-        least = (
-            None if index else min(max((len(word) for line in lines for word in line[0].split()), default=0), longest)
-        )
-        table.add_column(heading, justify="right" if index else "left", overflow="fold", min_width=least)
+    is_short = max((len(line[0]) for line in lines), default=0) <= (40 if len(headings) < 5 else 16)
+    table.add_column(headings[0], overflow="fold", no_wrap=is_short)
+    for heading in headings[1:]:
+        table.add_column(heading, justify="right", overflow="fold")
     for line in lines:
         table.add_row(*line)
     # Names are the user's text, not markup.

@@ -21,6 +21,14 @@ from titrant.warehouse.templates import Templates
 from titrant.warehouse.variables import resolve_variables
 
 _MOST_SUGGESTIONS = 30
+_WORDS_FOR = {
+    "Bedside Glucose": r"\b(bm|cbg|accu-?che?c?k|glucometer)\b|(poc|finger|capill|bedside).*gluc|gluc.*(poc|finger)",
+    "Regular Insulin": r"actrapid|[hn][uo][mv][uo]lin [rs]\b|insulin.*(drip|infusion|regular|\biv\b)|^insulin$",
+    "Potassium": r"^k\+?$",
+    "Sodium": r"^na\+?$",
+    "Noradrenaline": "norepi",
+    "Urea": r"\bbun\b",
+}
 # Which patients are wanted is not known from a file's first rows, so all of those rows are held to the same standard.
 _ON_A_SAMPLE = """
     {% macro read_source(table) %} from ({{ source_as_text(table) }}) limit {{ sampled_rows }} {% endmacro %}
@@ -99,7 +107,9 @@ def check_sources(data: Path, variables: Mapping[str, Any] | None = None) -> Che
 
 
 def _nearest(local: str, ours: set[str]) -> str:
-    """A name of ours that holds or is held in the local one goes before one that is only spelt alike."""
+    """A name of ours that shares a word with the local one goes before one that is only spelt alike."""
+    for name in (name for name, pattern in _WORDS_FOR.items() if re.search(pattern, local.lower())):
+        return name
     words = set(re.findall(r"[a-z]{4,}", local.lower()))
     sharing = {name for name in ours if words & set(name.lower().split())}
     by_spelling = {name.lower(): name for name in sorted(sharing or ours)}

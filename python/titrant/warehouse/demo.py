@@ -9,7 +9,7 @@ from urllib.request import urlopen
 from titrant.core.errors import TitrantError
 from titrant.core.files import replacing
 from titrant.core.progress import log
-from titrant.warehouse.project import source_columns
+from titrant.warehouse.project import source_tables
 
 CHECKSUMS_FILE = "SHA256SUMS.txt"
 LICENCE_FILE = "LICENSE.txt"
@@ -42,7 +42,9 @@ def _wanted_checksums(url: str) -> dict[str, str]:
     """Only names that titrant expects are taken from the server's list, so that it cannot choose where files go."""
     listing = _download(f"{url}/{CHECKSUMS_FILE}").decode(errors="replace")
     wanted = {LICENCE_FILE: re.escape(LICENCE_FILE)}
-    wanted |= {table: rf"(?:hosp|icu)/{table}\.csv\.gz" for table in source_columns(wards=True)}
+    wanted |= {
+        table: rf"(?:hosp|icu)/{table}\.csv\.gz" for table in (each["name"] for each in source_tables(wards=True))
+    }
     checksums = {}
     for name, pattern in wanted.items():
         found = re.search(rf"^([0-9a-f]{{64}}) +\*?({pattern})\s*$", listing, re.MULTILINE)

@@ -1,7 +1,9 @@
 """The solved problem, fed through the real warehouse, export, networks and training loop."""
 
 import itertools
+from dataclasses import replace
 
+import numpy as np
 import pytest
 
 import titrant
@@ -42,3 +44,25 @@ def test_iql_and_cql_find_the_best_policy_and_fqe_its_value(shared_run, tmp_path
     assert values["dataset"] == pytest.approx(exact_value(START, None, discount), rel=0.05)
     for name in policies:
         assert values[name] == pytest.approx(exact_value(START, best, discount), rel=0.05)
+
+
+def test_steps_that_are_cut_short_change_neither_the_best_policy_nor_any_value(shared_run, tmp_path):
+    """Were they taken for ends, the path that is cut would seem to be worth far less than it is."""
+    whole = titrant.load(solved_run(shared_run, tmp_path).folder)
+    decisions, best = whole.decisions, BEST[Discount.SMDP]
+    is_cut = (decisions["glucose_mg_dl"] == 134) & (np.random.default_rng(0).random(len(whole)) < 0.6)
+    kept = ~np.isin(decisions["patient"], decisions["patient"][is_cut]) | (decisions["step"] <= 2)
+    cut = {name: decisions[name] * ~is_cut for name in ("reward", "sojourn_minutes")} | {"is_truncated": is_cut}
+    steps = {name: (column * ~is_cut)[kept] for name, column in whole.steps.items()}
+    dataset = replace(
+        whole, decisions={name: each[kept] for name, each in (decisions | cut).items()}, steps=steps, digest="cut"
+    )
+    trainer = Trainer(Run(tmp_path), dataset, StudyConfig(training=Training(batch_size=64, epochs=40)))
+    policy = trainer.policy("cql")
+    assert set(policy(dataset.states).argmax(axis=1)[dataset.decisions["step"] == 1]) == {best[START]}
+
+    results = evaluate(trainer, {})
+    values = {(each.policy, each.estimator): each.value for each in results.estimates}
+    assert results.observed_return == pytest.approx(exact_value(START, None, Discount.SMDP), rel=0.08)
+    for estimator in ("fqe", "wis", "pdis", "wdr"):
+        assert values[policy.name, estimator] == pytest.approx(exact_value(START, best, Discount.SMDP), rel=0.08)

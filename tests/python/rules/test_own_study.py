@@ -168,7 +168,7 @@ def test_no_insulin_given_in_a_window_is_in_its_state(study, study_run):
         ({"episode_filter": "split = 'train'"}, 'episode_filter must be.*"split".*The columns are.*care_unit'),
         ({"episode_filter": "true); select (1"}, "more than one statement"),
         ({"episode_filter": "care_unit = 5"}, r"episode_filter must be.*different types\.$"),
-        ({"episode_filter": "age_years > 100"}, "episode_filter leaves too few patients to split: 0"),
+        ({"episode_filter": "age_years > 100"}, "episode_filter leaves no patient"),
         ({"split_by": "anchor_year_group", "first_test_year": 2030}, "patients of first_test_year, 2030, or later"),
     ],
 )

@@ -13,6 +13,7 @@ import pytest
 import yaml
 
 import titrant as package
+from awkward_tables import write_awkward
 from same_tables import differences
 from spark_cluster import cluster, finished_tasks, kill, logging_events
 from titrant.core.run import Run
@@ -21,7 +22,7 @@ from titrant.simulator.files.writer import write_hospital
 from titrant.warehouse.build import build
 from titrant.warehouse.dbt import run_dbt
 from titrant.warehouse.failures import why_unreadable
-from titrant.warehouse.project import PROJECT_DIR, source_columns
+from titrant.warehouse.project import PROJECT_DIR, source_tables
 from titrant.warehouse.spark import Spark
 
 WARDS = {"wards": True}
@@ -46,6 +47,16 @@ def test_the_demo_gives_the_same_tables_and_later_commands_take_them(java, titra
     decision = int(on_duckdb.decisions["decision_id"][300])
     assert on_spark.state(decision) == [pytest.approx(entry) for entry in on_duckdb.state(decision)]
     assert titrant("explain", run.folder, decision) == titrant("explain", tmp_path, decision)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("source", ["tables", "mimic-iii", "eicu"])
+def test_every_other_source_gives_the_same_tables(java, demo_dir, source, tmp_path):
+    folder = write_awkward(tmp_path / "files") if source == "tables" else demo_dir.parent / f"{source}-demo"
+    on_duckdb, on_spark = Run(tmp_path / "duckdb"), Run(tmp_path / "spark")
+    build(folder, on_duckdb, {"source": source})
+    build(folder, on_spark, {"source": source}, Spark())
+    assert differences(on_duckdb, on_spark) == []
 
 
 def test_the_comparison_sees_a_small_difference(demo_run, tmp_path):
@@ -89,7 +100,7 @@ def test_a_damaged_file_is_named_and_never_quoted(java, hospital, tmp_path):
         (["--target", "spark"], None, "Spark needs Java, and there is none on PATH"),
         (["--target", "spark"], 'openjdk version "1.8.0_392"', "Install Java 17"),
         (["--target", "spark", "--profiles-dir", "."], None, "no profiles.yml"),
-        (["--target", "spark", "--schemas", "hosp"], None, "either --mimic, or --schemas"),
+        (["--target", "spark", "--schemas", "hosp"], None, "either --data or --mimic, or --schemas"),
         (["--schemas", "hosp"], None, "are for --target spark"),
     ],
 )
@@ -140,7 +151,7 @@ def test_catalog_tables_and_other_rules_give_the_same_tables(java, titrant, demo
     )
     monkeypatch.setenv("SPARK_CONF_DIR", str(tmp_path))
     statements = ["create schema hosp", "create schema icu"]
-    for table in source_columns():
+    for table in (each["name"] for each in source_tables()):
         (file,) = demo_dir.glob(f"*/{table}.csv.gz")
         duckdb.execute(f"copy (from read_csv('{file}', sample_size = -1)) to '{tmp_path}/{table}.parquet'")
         statements.append(

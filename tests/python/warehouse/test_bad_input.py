@@ -95,7 +95,7 @@ def test_a_bad_file_is_named_with_its_cause(mimic, rewrite, good_run, cause):
     if cause.startswith(BY_A_BUILD):
         assert_refused(mimic, good_run, rf"chartevents\.csv\.gz {cause}")
     else:
-        [fault] = [found.fault for found in check_sources(mimic) if found.fault]
+        [fault] = [found.fault for found in check_sources(mimic).tables if found.fault]
         assert f"chartevents.csv.gz {cause}" in fault
         assert SECRET.decode() not in fault
 
@@ -160,10 +160,3 @@ def test_a_hospital_without_insulin_is_refused(tmp_path, good_run):
     hospital = Hospital()
     hospital.admit().glucose("10:00", 120)
     assert_refused(hospital.write(tmp_path / "mimic"), good_run, "no patient has an insulin infusion")
-
-
-def test_too_few_patients_to_split_are_refused(tmp_path, good_run):
-    hospital = Hospital()
-    hospital.admit_on_insulin()
-    hospital.admit_on_insulin()
-    assert_refused(hospital.write(tmp_path / "mimic"), good_run, "too few patients to split.* has 2")

@@ -65,13 +65,13 @@ def test_every_fault_is_named_at_once_and_no_row_is_quoted(hospital, mimic, rewr
 
 
 def test_what_only_the_wards_need_is_checked_only_for_them(mimic, rewrite):
-    assert [found.fault for found in check_sources(mimic, wards=True)] == [None] * 12
+    assert [found.fault for found in check_sources(mimic, {"wards": True}).tables] == [None] * 12
     (mimic / "hosp/labevents.csv.gz").unlink()
     rewrite("hosp/emar", lambda text: text.replace(b"medication", b"drug"))
     rewrite("hosp/transfers", lambda text: text + b"1,2,3,admit,Medicine,yesterday,\n")
 
-    assert [found.fault for found in check_sources(mimic)] == [None] * 10
-    faults = {found.table: found.fault for found in check_sources(mimic, wards=True) if found.fault}
+    assert [found.fault for found in check_sources(mimic).tables] == [None] * 10
+    faults = {found.table: found.fault for found in check_sources(mimic, {"wards": True}).tables if found.fault}
     assert list(faults) == ["emar", "transfers", "labevents"]
     assert "has no column medication" in faults["emar"]
     assert "intime is not a time" in faults["transfers"]

@@ -110,7 +110,7 @@ def test_c7_other_ways_of_saving_the_text_and_times_with_offsets(clean, tmp_path
     edit(mimic, "icu/icustays", lambda text: text.replace(b"\n", b"\r\n", 4))
     edit(mimic, "hosp/emar_detail", lambda text: text.replace(b",", b", ").replace(b"\n", b"\r"))
     edit(mimic, "hosp/emar", lambda text: re.sub(rb"medication|hadm_id", b"other", text))
-    assert [found.fault for found in check_sources(mimic)] == [None] * 10
+    assert [found.fault for found in check_sources(mimic).tables] == [None] * 10
     build(mimic, run := Run(tmp_path / "run"))
     assert tables(run) == clean
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from titrant.warehouse.project import PROJECT_DIR, read_seed, read_yaml, source_columns
+from titrant.warehouse.project import PROJECT_DIR, read_seed, read_yaml, source_tables
 
 SQL = [
     file for folder in ("models", "macros", "analyses", "tests/dbt") for file in PROJECT_DIR.glob(f"{folder}/**/*.sql")
@@ -31,7 +31,7 @@ SHARED_NAMES = {
     "patientweight",
     *("medication", "drug", "route", "icd_code", "icd_version"),
 }
-COLUMNS = {column["name"] for columns in source_columns(wards=True).values() for column in columns} - SHARED_NAMES
+COLUMNS = {column["name"] for table in source_tables(wards=True) for column in table["columns"]} - SHARED_NAMES
 MIMIC_WORDS = re.compile(rf"\b({'|'.join([*ITEM_IDS, *CATEGORIES, *COLUMNS])})\b")
 
 
@@ -51,7 +51,9 @@ def test_no_item_id_category_or_column_of_mimic_is_outside_staging():
 
 def test_only_the_core_reads_staging():
     readers = {
-        file.name for file in SQL if not is_staging(file) and re.search(r"'(stg|mimic|insulin4rl)_\w", file.read_text())
+        file.name
+        for file in SQL
+        if not is_staging(file) and re.search(r"'(stg|mimic|insulin4rl|carevue|eicu|tables|named)_\w", file.read_text())
     }
     assert readers <= {"read_source.sql", "csv.sql", "inspect_source.sql"}  # These macros are how staging reads files.
 
