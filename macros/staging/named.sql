@@ -93,13 +93,17 @@
     left join {{ ref('stg_tables_names') }} as names on {{ keyword(rows ~ '.name') }} = names.local_key
 {%- endmacro %}
 
+{# A row of nobody is wanted too, so that it is counted. #}
 {% macro is_of_tables_insulin_patient() -%}
     {%- set wanted -%}
         select infusions.patient_id from {{ ref('stg_tables_infusions') }} as infusions
         {{ join_names('infusions') }}
         where {{ is_one_of(our_name('infusions'), ['Regular Insulin', 'Regular Insulin rate']) }}
     {%- endset -%}
-    {{ is_among(as_id('patient_id'), wanted) }}
+    (
+        {{ is_among(as_id('patient_id'), wanted) }}
+        or not {{ is_among(as_id('patient_id'), 'select known.patient_id from ' ~ ref('stg_tables_patients') ~ ' as known') }}
+    )
 {%- endmacro %}
 
 {% macro no_doses() -%}

@@ -36,8 +36,8 @@ select
     definitions.place,
     definitions.outcome,
     case
-        when definitions.per = 'episodes' then amounts.episodes / evaluated.episodes
-        else definitions.factor * amounts.total / divisors.total
+        when definitions.per = 'episodes' then amounts.episodes / nullif(evaluated.episodes, 0)
+        else definitions.factor * amounts.total / nullif(divisors.total, 0)
     end as value,
     amounts.patients
 from {{ ref('outcome_definitions') }} as definitions

@@ -157,12 +157,13 @@ class Study:
     def validate(self, on: Folder, **settings: Any) -> "Results":
         """Try this run's policies, unchanged, on all of another run's patients. Write RUN/validation/ITS_NAME."""
         from titrant.report.validation import write_validation
-        from titrant.study.validate import validate
+        from titrant.study.validate import refuse_to_replace_another, validate
 
         other, config = Study(on), self.config.changed(**settings)
         folder = self._run.validation(other.folder)
         for name, output in {"results.json": VALIDATION, "report.html": VALIDATION_REPORT}.items():
             guard(folder / name, output)
+        refuse_to_replace_another(folder / "results.json", other._run, other.dataset)
         with self._run.locked():
             results = validate(self._run, self.dataset, other._run, other.dataset, config, self._added)
             write_validation(folder, results, other._run, config.report)

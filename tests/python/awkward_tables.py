@@ -6,6 +6,7 @@ _RATES = {
     "007": "08:00 2; 12:00 2; 13:00 stopped",
     "12": "08:00 2; 09:00 4",
     "dies": "08:00 2; 09:00 2",
+    "mixed": "08:00 2",
     "typo": "08:00 2; 10:00 ERROR; 11:00 2; 12:00 2; 12:00 5; 13:00 2; 14:00:05 2; 14:00:40 0",
 }
 _CHECKS = {
@@ -14,6 +15,7 @@ _CHECKS = {
     "12": "08:00 09:00",
     "dies": "08:00 09:00",
     "typo": "09:00 10:30 11:30 12:30 14:00",
+    "mixed": "09:00 13:00 15:30 17:00 18:30 20:30",
     "units": "08:00 09:00 10:00 11:00",
 }
 
@@ -24,7 +26,8 @@ def write_awkward(folder):
         "Patients": ["patient_id,sex,death_time"]
         + [f"{each},{'U' if each == 'typo' else 'f'},{f'{DAY} 10:30' * (each == 'dies')}" for each in patients],
         "stays": ["patient_id,stay_id,start_time,end_time,age_years,weight_kg"]
-        + [f"{each},1,{DAY} 06:00,2024-03-05 06:00,{'>89' if each == '12' else 60},50" for each in patients],
+        + [f"{each},1,{DAY} 06:00,2024-03-05 06:00,{'>89' if each == '12' else 60},50" for each in patients]
+        + ["12,2,2024-04-01 06:00,2024-04-01 20:00,>89,50"],
         "names": ["local_name,name", "CBG,bedside glucose"],
         "measurements": [
             "patient_id,time,name,value,unit",
@@ -32,6 +35,10 @@ def write_awkward(folder):
             f"007,{DAY} 16:00,CBG,<1.5,mmol/L",
             f"007,{DAY} 17:00,CBG,1.5,g/L",
             f"007,{DAY} 17:00,Glucose (POC),150,mg/dL",
+            f"007,{DAY} 18:00,CBG,LO,mg/dL",
+            f"007,{DAY} 18:00,Oxygen flow,2 L,",
+            f"nobody,{DAY} 18:00,CBG,150,mg/dL",
+            "12,2024-04-01 09:00,CBG,150,mg/dL",
             f"12.0,{DAY} 07:00,Creatinine,2,mg/dL",
         ],
         "infusions": [
@@ -46,11 +53,20 @@ def write_awkward(folder):
             f"units,{DAY} 10:00,regular insulin,0,,",
             f"units,{DAY} 11:00,regular insulin,1,IU per hour,{DAY} 19:00",
             f"units,{DAY} 11:00,Noradrenaline,5,mL/h,",
+            f"mixed,{DAY} 09:00,Regular Insulin,3,units/h,{DAY} 14:00",
+            f"mixed,{DAY} 15:00,Regular Insulin,2,units/h,{DAY} 14:30",
+            f"mixed,{DAY} 16:00,Regular Insulin,2,units/h,",
+            f"mixed,{DAY} 17:00,Regular Insulin,0,units/h,{DAY} 17:00",
+            f"mixed,{DAY} 18:30,Regular Insulin,0,units/h,",
+            f"mixed,{DAY} 18:30,Regular Insulin,3,mL/h,",
+            f"mixed,{DAY} 20:00,Regular Insulin,0,units/h,",
+            "12,2024-04-01 08:00,Regular Insulin,3,mL/h,",
             f"nobody,{DAY} 11:00,Regular Insulin,5,units/h,",
         ],
         "doses": [
             "patient_id,time,name,amount,unit,route",
-            f"units,{DAY} 08:10,Regular Insulin,4,units,subcut",
+            f"units,{DAY} 08:10,Regular Insulin,4,units,s/c",
+            f"units,{DAY} 08:20,Regular Insulin,4,units,IM",
             f"units,{DAY} 08:10,Dexamethasone,4000,mcg,IV",
             f"units,{DAY} 08:10,Dexamethasone,4,mg,topical",
         ],

@@ -1,6 +1,6 @@
 -- One row per distinct dose of the source, in its feature's unit or with the reason why it cannot be.
-{% set under_the_skin = ['SC', 'SQ', 'SubQ', 'Subcut', 'Subcutaneous'] %}
-{% set by_vein = ['IV', 'Intravenous', 'IV push', 'IVP', 'IV bolus'] %}
+{% set under_the_skin = ['SC', 'S/C', 'SQ', 'SubQ', 'Sub-Q', 'Subcut', 'Sub-cut', 'Subcutaneous'] %}
+{% set by_vein = ['IV', 'I/V', 'Intravenous', 'IV push', 'IVP', 'IV bolus'] %}
 {% set by_gut = ['PO', 'NG', 'PO/NG', 'Oral', 'Enteral'] %}
 {% set is_insulin = is_one_of('doses.name', ['Regular Insulin']) %}
 
@@ -59,8 +59,9 @@ select
     named.is_subcutaneous and coalesce(boluses.feature like '%Insulin%', false) as is_subcutaneous,
     named.lacks_route,
     case
-        when boluses.feature_code is null
-            then case when named.lacks_route then 'route is not recognised' else 'name is not recognised' end
+        when named.lacks_route and (boluses.feature_code is null or named.route is not null)
+            then 'route is not recognised'
+        when boluses.feature_code is null then 'name is not recognised'
         when named.amount <= 0 then 'amount is 0 or less'
         when boluses.ignores_amount then null
         when not {{ is_finite('named.amount') }} then 'amount is missing or not a number'

@@ -20,7 +20,7 @@ contradictions as (
     ('infusions', "'two rates at one time, so the rate is unknown'", 'kept', 'is_insulin', 'source_rows', '0', 'contradictions'),
     ('doses', 'left_out_reason', 'left out', 'false', 'source_rows', 'source_rows - 1', ref('named_dose_records')),
     (
-        'doses', "'route is not recognised, so it is read as intravenous'", 'kept', 'false', 'source_rows', '0',
+        'doses', "'route is blank, so it is read as intravenous'", 'kept', 'false', 'source_rows', '0',
         ref('named_dose_records') ~ ' where lacks_route and left_out_reason is null',
     ),
     (

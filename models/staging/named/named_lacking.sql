@@ -24,6 +24,12 @@ from lacking_features
 having
     count(*) filter (where feature like '%Insulin% bolus')
     = (select count(*) filter (where known.feature like '%Insulin% bolus') from {{ ref('int_features') }} as known)
+union all
+select
+    'fact' as kind,
+    'deaths, since none is on record' as name
+from {{ ref('core_patients') }}
+having count(dead_by) = 0
 {% for fact, is_lacking in [
     ('survival after the end of follow-up, which is null', 'count(followed_until) > 0'),
     ('whether an admission was elective', 'count(is_elective) = 0'),

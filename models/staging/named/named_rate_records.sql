@@ -39,8 +39,8 @@ judged as (
             when left_out_reason is not null then left_out_reason
             when feature_code is null then 'name is not recognised'
             when stay_id is null then 'patient has no stay'
-            when ends_at <= charted_at then 'infusion ends when it starts, or before'
             when rate = 0 then null
+            when ends_at <= charted_at then 'infusion ends when it starts, or before'
             when not ({{ is_finite('rate') }} and rate > 0) then 'rate is missing, negative or not a number'
             when unit_factor is null then 'unit is not recognised'
             when per_kg_factor is null then 'rate is per kg, and the stay has no weight'
@@ -56,10 +56,10 @@ select
     feature_code,
     is_insulin,
     charted_at,
-    ends_at,
     rate as charted_rate,
     unit,
     place_in_source,
+    case when ends_at > charted_at then ends_at end as ends_at,
     case
         when reason is null then coalesce({{ rounded('rate * unit_factor * per_kg_factor', 9) }}, 0)
     end as rate,

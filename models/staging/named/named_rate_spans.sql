@@ -10,7 +10,8 @@ with records as (
     where feature_code is not null and stay_id is not null
 ),
 
--- A record that cannot be read, or that another of the same instant contradicts, leaves the rate unknown.
+-- A record that cannot be read, or that another of the same instant contradicts, leaves the rate unknown. But a
+-- drug other than insulin is often charted in two units at once. A row with an end takes over from the last point.
 instants as (
     select
         subject_id,
@@ -18,9 +19,13 @@ instants as (
         charted_at,
         min(admission_id) as admission_id,
         min(stay_id) as stay_id,
-        case when min(rate) = max(rate) then min(rate) end as rate
+        case
+            when count(ends_at) = count(*) then 0
+            when bool_or(ends_at is null and rate is null) and (bool_or(is_insulin) or min(rate) = 0) then null
+            when min(rate) filter (where ends_at is null) = max(rate) filter (where ends_at is null)
+                then min(rate) filter (where ends_at is null)
+        end as rate
     from records
-    where ends_at is null
     group by subject_id, feature_code, charted_at
 ),
 
@@ -60,10 +65,10 @@ with_lapses as (
     where rate > 0 and coalesce(next_at > lapses_at, true)
 ),
 
--- A repeat of the same rate is no event.
+-- A repeat of the same rate is no event. Unknown time begins anew, since a new admission may have ended the last.
 changes as (
     select * from with_lapses
-    qualify rate is distinct from lag(rate, 1, 0) over ({{ by_time }})
+    qualify rate is null or rate is distinct from lag(rate, 1, 0) over ({{ by_time }})
 ),
 
 spans as (

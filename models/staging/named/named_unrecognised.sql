@@ -18,6 +18,15 @@ with words as (
         {% endfor %}
     {% endfor %}
     select
+        'measurements' as core_table,
+        'value' as kind,
+        name || ': no number, such as LO or HI' as text,  -- noqa: RF04
+        subject_id,
+        1 as source_rows
+    from {{ ref('named_results') }}
+    where left_out_reason like 'value is missing%' and {{ is_one_of('name', ['Bedside Glucose']) }}
+    union all
+    select
         'patients' as core_table,
         'sex' as kind,
         coalesce(sex, '(blank)') as text,  -- noqa: RF04
@@ -36,3 +45,15 @@ select
 from words
 inner join {{ ref('core_source_tables') }} as tables on words.core_table = tables.core_table
 group by tables.source_table, words.kind, words.text
+{% if source_prefix() == 'tables' %}
+    union all
+    select
+        source_table,
+        'id' as kind,
+        'a patient_id that is not in patients' as text,  -- noqa: RF04
+        count(*) as source_rows,
+        0 as patients
+    from {{ ref('tables_left_out') }}
+    where reason = 'patient_id is not recognised'
+    group by source_table
+{% endif %}

@@ -4,11 +4,13 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
 from itertools import groupby
+from math import nan
 from operator import itemgetter
 
 from titrant.audit.results import add_views
 from titrant.core.errors import TitrantError
 from titrant.core.origin import Origin
+from titrant.core.rules import INSULIN_RATE
 from titrant.core.run import Run
 from titrant.warehouse.reader import Row, open_warehouse
 
@@ -48,12 +50,16 @@ def read_course(run: Run, episode_id: int) -> Course:
             "current_recommendations", f"decision_id in {[each['decision_id'] for each in decisions]}"
         ):
             recommendations.setdefault(row["policy"], {})[row["decision_id"]] = row
-        warehouse.give(subject_id=decisions[0]["subject_id"])
+        warehouse.give(subject_id=(subject_id := decisions[0]["subject_id"]))
+        doses = {name: list(rows) for name, rows in groupby(warehouse.rows("explain_doses"), itemgetter("feature"))}
+        if any(row.get("is_truncated") for row in decisions) and "imported" not in warehouse.build_info:
+            rates = sorted(warehouse.find("merged_rates", subject_id=subject_id), key=itemgetter("event_time"))
+            doses[INSULIN_RATE] = [row | {"raw_value": nan if row["rate"] is None else row["rate"]} for row in rates]
         return Course(
             find("episodes")[0],
             decisions,
             windows,
-            {feature: list(rows) for feature, rows in groupby(warehouse.rows("explain_doses"), itemgetter("feature"))},
+            doses,
             dict(sorted(recommendations.items())),
             warehouse.action_names,
             warehouse.settings,

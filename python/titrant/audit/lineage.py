@@ -6,6 +6,7 @@ from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
 
+from titrant.core.choices import Source
 from titrant.core.errors import TitrantError
 from titrant.core.files import replacing
 from titrant.core.outputs import DOCS, guard
@@ -41,6 +42,7 @@ def write_docs(run: Run, path: Path, *, force: bool = False) -> list[str]:
         columns = warehouse.database.execute(_COLUMNS).fetchall()
         manifest = read_manifest(
             {"wards": warehouse.has("domain_wards"), "importing": "imported" in warehouse.build_info}
+            | {"source": warehouse.settings.get("source", Source.MIMIC_IV)}
         )
     catalog = _catalog(manifest, columns)
     absent = sorted(

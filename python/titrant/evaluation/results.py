@@ -208,6 +208,8 @@ class SiteOutcome(Interval):
 class Validation(Result):
     """What results gain when their policies were made in another hospital."""
 
+    folder_digest: str = ""
+    """Tells two runs of one name apart, and gives away no path."""
     trained_on: Origin
     traits: list[Trait]
     missing_features: list[str]

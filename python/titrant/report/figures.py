@@ -97,7 +97,9 @@ def state_map(material: Material) -> Figure:
         (centred := "Change of rate (units/h)"): ("rate_change", 1),
         "Hours left in the episode": ("hours_left", 1),
     }
-    if len({row["subject_id"] for row in rows if row["died_within_28_days"]}) >= material.hide.smallest:
+    died = {row["subject_id"] for row in rows if row["died_within_28_days"]}
+    # Where follow-up is short, the deaths are known and the survivors are not.
+    if len(died) >= material.hide.smallest and all(row["died_within_28_days"] is not None for row in rows):
         panels["Died within 28 days (%)"] = "died_within_28_days", 100
     figure, all_axes = _panels(len(panels), 3, 2.25)
     for axes, (title, (column, scale)) in zip(all_axes, panels.items(), strict=True):

@@ -61,6 +61,7 @@ class Material:
     def outcomes(self) -> dict[str, dict[str, Outcome]]:
         """The results' outcomes, without those that count lows if few episodes have one. Times count nobody."""
         found, episodes = self.results.by_outcome, int(self.dataset.decisions["is_evaluation_start"].sum())
+        patients = len(set(self.dataset.decisions["patient"][self.dataset.decisions["is_evaluation_start"]]))
         hidden = [
             name.removeprefix("share_with_a_reading")
             for name, entries in found.items()
@@ -70,7 +71,7 @@ class Material:
         return {
             name: entries
             for name, entries in found.items()
-            if episodes >= self.hide.smallest and not ("reading" in name and any(low in name for low in hidden))
+            if patients >= self.hide.smallest and not ("reading" in name and any(low in name for low in hidden))
         }
 
     @cached_property

@@ -28,7 +28,9 @@ def write_validation(folder: Path, results: Results, other: Run, settings: Repor
         material = Material(other, warehouse, settings)
         material.results = results
         tools = {"hide": material.hide, "glucose": material.glucose, "warehouse": warehouse, "origin": warehouse.origin}
-        page = as_html("report/page.html", sections=_SECTIONS, report=material, **tools)
+        are_few = results.patients["test"] < material.hide.smallest
+        sections = {name: title for name, title in _SECTIONS.items() if not (are_few and name == "safety")}
+        page = as_html("report/page.html", sections=sections, report=material, **tools)
     write_json(folder / "results.json", results.model_dump(mode="json"))
     with replacing(folder / "report.html") as scratch:
         scratch.write_text(page, "utf-8")

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
 
 import numpy as np
 
@@ -61,6 +63,7 @@ def validate(
     fields = result_fields(trainer, evaluator, policies, probabilities, found, everyone)
     clone, settings = fields["cloning"]["model"], (dataset.rules.settings, theirs.rules.settings)
     validation = Validation(
+        folder_digest=_digest(other),
         trained_on=dataset.origin,
         traits=compare_traits(dataset, theirs),
         missing_features=sorted(_recorded(dataset) - _recorded(theirs)),
@@ -85,6 +88,18 @@ def validate(
             validation=validation,
         )
     )
+
+
+def refuse_to_replace_another(stored: Path, other: Run, theirs: Dataset) -> None:
+    """A validation's folder has the other run's last name alone, which two runs can share."""
+    if not stored.exists() or (before := read_results(stored)).dataset == theirs.digest:
+        return
+    if before.validation and before.validation.folder_digest != _digest(other):
+        raise TitrantError(f"{stored.parent} holds a validation on another run of that name. Move it, or delete it.")
+
+
+def _digest(run: Run) -> str:
+    return sha256(bytes(run.folder.resolve())).hexdigest()[:16]
 
 
 def _results_of(run: Run, dataset: Dataset) -> Results | None:

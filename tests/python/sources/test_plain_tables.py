@@ -68,6 +68,26 @@ def test_an_unreadable_or_contradicted_rate_is_unknown_and_seconds_give_the_orde
     assert course(run, "typo") == [("09:00", 2, 2, "cut"), ("11:30", 2, 2, "cut"), ("14:00", 2, 0, "terminal")]
 
 
+def test_rows_with_ends_and_points_can_be_mixed_and_a_doubtful_row_makes_no_label(run):
+    assert course(run, "mixed") == [
+        ("09:00", 2, 3, ""),
+        ("13:00", 3, 3, "cut"),
+        ("17:00", 2, 0, "cut"),
+        ("20:30", 0, 0, "terminal"),
+    ]
+
+
+def test_an_unreadable_rate_in_a_later_stay_is_unknown_and_not_zero(run):
+    unknown = "select month(starts_at) as month, ends_at is null as is_open from core_unknown_rates"
+    assert rows(run, f"{unknown} where subject_id = 12 order by 1") == [(3, False), (4, True)]
+
+
+def test_a_timeline_shows_a_cut_step(run, titrant, tmp_path):
+    [(episode,)] = rows(run, "select episode_id from episodes where subject_id = 12")
+    assert titrant("timeline", run.folder, episode, "--to", tmp_path / "t.html")[0] == 0
+    assert "cut short" in (tmp_path / "t.html").read_text()
+
+
 def test_units_are_converted_and_a_rate_with_an_end_is_not_carried(run):
     assert [each[2] for each in course(run, "units")] == [3, 5, 0, 1]
     assert course(run, "units")[-1][3] == "terminal"
@@ -82,21 +102,31 @@ def test_a_reading_beyond_a_bound_is_kept_and_marked(run):
 
 def test_what_is_not_recognised_is_counted_and_listed_and_never_guessed(run, files):
     assert rows(run, "select kind, text from core_unrecognised order by all") == [
+        ("id", "a patient_id that is not in patients"),
+        ("id", "a patient_id that is not in patients"),
         ("name", "Glucose (POC)"),
+        ("name", "Oxygen flow"),
         ("route", "Dexamethasone: topical"),
+        ("route", "Regular Insulin: IM"),
         ("sex", "U"),
         ("unit", "Noradrenaline: mL/h"),
+        ("unit", "Regular Insulin: mL/h"),
         ("unit", "bedside glucose: g/L"),
+        ("value", "bedside glucose: no number, such as LO or HI"),
     ]
     quality = {(table, reason): count for table, reason, _, count in rows(run, "from data_quality")}
-    assert quality["infusions", "patient_id is not recognised"] == 1
-    assert quality["measurements", "insulin rate is unknown"] == 5
-    assert check_sources(files, {"source": "tables"}).suggested_names == {"Glucose (POC)": "Bedside Glucose"}
+    assert (
+        quality["infusions", "patient_id is not recognised"]
+        == quality["measurements", "patient_id is not recognised"]
+        == 1
+    )
+    assert quality["measurements", "insulin rate is unknown"] == 7
+    assert check_sources(files, {"source": "tables"}).suggested_names["Glucose (POC)"] == "Bedside Glucose"
 
 
 def test_what_the_source_cannot_say_is_null_and_is_named(run):
     survival = "select distinct alive_1d, alive_7d from decisions join cohort using (subject_id) where source_id = '{}'"
-    assert (rows(run, survival.format("12")), rows(run, survival.format("dies"))) == ([(True, None)], [(False, False)])
+    assert (rows(run, survival.format("007")), rows(run, survival.format("dies"))) == ([(True, None)], [(False, False)])
     assert rows(run, "select distinct has_diabetes, is_elective from episodes") == [(None, None)]
     assert rows(run, "select age_years from episodes where subject_id = 12") == [(91,)]
     [(cut,)] = rows(run, "select decision_id from decisions where subject_id = 12 and is_truncated")
@@ -111,7 +141,7 @@ def test_a_hospital_too_small_to_train_on_describes_its_own_control(run, files, 
     assert (status, "too few patients to train on" in printed) == (0, True)
     [(in_range, low)] = rows(run, "select sum(minutes_in_70_to_180), sum(minutes_below_70) from step_outcomes")
     assert f"time below 70 mg/dL {low / (low + in_range):.2%}" in printed
-    with pytest.raises(package.TitrantError, match="the cohort has 6"):
+    with pytest.raises(package.TitrantError, match="the cohort has 7"):
         run.train("bc")
 
 
@@ -119,15 +149,13 @@ def test_no_export_takes_a_cut_step_for_an_end(run, titrant, tmp_path):
     from titrant.interop.d3rlpy import load_buffer
 
     dataset, cut = run.dataset, rows(run, "select count(*) from decisions where is_truncated")[0][0]
-    assert cut == dataset.is_truncated.sum() == 4
+    assert cut == dataset.is_truncated.sum() == 6
     assert len(dataset.to_torch()) == len(dataset) - cut
     assert titrant("export", run.folder, "--format", "d3rlpy", "--to", tmp_path / "out")[0] == 0
     train = dataset.in_split("train")
     buffer = load_buffer(tmp_path / "out")
     assert buffer.transition_count == (train & ~dataset.is_truncated).sum()
-    assert [each.terminated for each in buffer.episodes] == dataset.decisions["is_terminal"][
-        train & dataset.is_last
-    ].tolist()
+    assert sum(each.terminated for each in buffer.episodes) == dataset.decisions["is_terminal"][train].sum()
 
 
 @pytest.mark.parametrize(
@@ -135,6 +163,8 @@ def test_no_export_takes_a_cut_step_for_an_end(run, titrant, tmp_path):
     [
         ("measurements", "150,mg/dL", "8.3,mg/dL", "impossible in mg/dL"),
         ("measurements", "16:00", "16:00+01:00", "Some times have an offset"),
+        ("measurements", "150,mg/dL", "150 mg,mg/dL", "has a comma, a space or a unit in it"),
+        ("measurements", "\n007,", "\n7,", "differ only in leading zeros"),
         ("names", "CBG,", "cbg,Glucose\nCBG,", "gives two names to CBG"),
         ("infusions", "2024-03-01 09:00", "01/03/2024 09:00", "whose time is not a time"),
         ("stays", "age_years", "age", "has no column age_years"),

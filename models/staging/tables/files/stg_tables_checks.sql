@@ -31,6 +31,22 @@ faults as (
         having count(*) >= {{ fewest_readings }} and bool_and(charted_at = date_trunc('day', charted_at))
     {% endfor %}
     union all
+    select replace(results.value_fault, 'Bad input: ', '') as fault
+    from {{ ref('stg_tables_measurements') }} as results
+    {{ join_names('results') }}
+    inner join {{ ref('named_features') }} as features on {{ keyword(our_name('results')) }} = features.name_key
+    where results.value_fault is not null
+    union all
+    select 'Two ids of patients differ only in leading zeros. A spreadsheet drops those: export ids as text.' as fault
+    from (
+        {% for table in ['patients', 'stays', 'infusions', 'measurements', 'doses'] %}
+            {{ 'union distinct' if not loop.first }}
+            select patient_id from {{ ref('stg_tables_' ~ table) }}
+        {% endfor %}
+    ) as ids
+    group by regexp_replace(patient_id, '^0+', '')
+    having count(*) > 1
+    union all
     select 'In stays, a stay has two rows that differ in their start_time. Give each stay one row.' as fault
     from {{ ref('stg_tables_stays') }}
     group by patient_id, stay_id
