@@ -53,7 +53,14 @@ def test_a_validation_on_the_same_people_or_without_their_features_says_so(run, 
     (tmp_path / "poorer").mkdir()
     with duckdb.connect(shutil.copy(run.folder / "warehouse.duckdb", tmp_path / "poorer")) as database:
         database.execute("delete from events where feature = 'Lactate'")
+        database.execute("update decisions set age_years = age_years + 10")
     results = run.validate(tmp_path / "poorer")
     assert Objection.SEEN_TEST_PATIENTS in results.by_policy["bc"].objections
     assert results.validation.missing_features == ["Lactate"]
     assert "read these as never given: Lactate" in str(results)
+    age = results.validation.traits[0]
+    assert age.standardised_difference == pytest.approx(10 / age.trained.deviation)
+    (namesake := tmp_path / "elsewhere" / "poorer").mkdir(parents=True)
+    shutil.copy(run.folder / "warehouse.duckdb", namesake)
+    with pytest.raises(titrant.TitrantError, match="another run of that name"):
+        run.validate(namesake)
