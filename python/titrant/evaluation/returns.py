@@ -5,12 +5,12 @@ import numpy as np
 from titrant.tensors.dataset import Dataset
 
 
-def observed_returns(dataset: Dataset, discount: np.ndarray, value: np.ndarray) -> np.ndarray:
+def observed_returns(dataset: Dataset, discount: np.ndarray, value: np.ndarray | float = np.nan) -> np.ndarray:
     """Return the discounted reward that followed each decision. A truncated step earns its state's `value`."""
     return discounted_sums(dataset, completed_rewards(dataset, value)[:, None], discount)[:, 0]
 
 
-def completed_rewards(dataset: Dataset, value: np.ndarray) -> np.ndarray:
+def completed_rewards(dataset: Dataset, value: np.ndarray | float) -> np.ndarray:
     return np.where(dataset.is_truncated, value, dataset.decisions["reward"])
 
 

@@ -95,7 +95,7 @@ class Dataset:
     @cached_property
     def is_truncated(self) -> np.ndarray:
         """Steps that lead into unknown time. They have no reward or next state, and are not terminal."""
-        return self.decisions.get("is_truncated", np.zeros(len(self), bool))
+        return self.decisions.get("is_truncated", np.zeros_like(self.decisions["is_terminal"]))
 
     @cached_property
     def is_last(self) -> np.ndarray:

@@ -133,7 +133,7 @@ def read_manifest(variables: Mapping[str, Any]) -> dict[str, Any]:
         manifest = json.loads(Path(folder, "target", "manifest.json").read_bytes())
     for node in manifest["nodes"].values():
         node.pop("root_path", None)  # This names a folder on the user's machine.
-    return manifest
+    return manifest | {"disabled": {}}
 
 
 def write_log(results: Sequence[NodeResult], file: Path) -> None:

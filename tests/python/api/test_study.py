@@ -159,7 +159,7 @@ def test_a_query_leaves_the_user_s_own_connection_as_it_was(run):
         (lambda run: run.add_policy("x", {"a": 1}), "A policy is a function"),
         (lambda run: run.model("nobody"), "no trained model named"),
         (lambda run: run.results, "No policy has been evaluated"),
-        (lambda run: package.evaluate(run, "protocol"), "A policy is a function"),
+        (lambda run: package.evaluate(run, "protocol"), "not a model's folder"),
         (lambda run: package.rollout(protocol, 10, "icu"), "A world is"),
         (lambda run: Simulation("absent.yml"), "Cannot read"),
         (lambda run: package.simulate(run.folder / "hospital", 2e1), "whole number"),

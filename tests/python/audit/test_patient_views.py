@@ -72,7 +72,7 @@ def test_bad_requests_are_refused(titrant, copied, ids):
         in titrant("timeline", copied.folder, ids["episode"], "--to", copied.warehouse)[0]
     )
     assert "no episode with that" in titrant("trajectories", copied.folder, 7)[0]
-    assert "No policy has been trained" in titrant("trajectories", copied.folder)[0]
+    assert "No network has been trained" in titrant("trajectories", copied.folder)[0]
 
 
 def test_trajectories_follow_the_episodes_asked_for(titrant, copied, ids, monkeypatch):

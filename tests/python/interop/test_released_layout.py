@@ -186,7 +186,7 @@ def test_a_faulty_folder_is_named(released_folder, tmp_path, file, content, caus
 
 
 def test_an_import_does_not_replace_a_built_warehouse(released_folder, own_run):
-    with pytest.raises(TitrantError, match="built from MIMIC-IV"):
+    with pytest.raises(TitrantError, match="built from a source's files"):
         import_released(released_folder, own_run)
 
 

@@ -78,7 +78,7 @@ def test_only_a_supported_policy_is_named_the_best(run, report):
     entry |= {"value": 99.0, "supported": False, "objections": ["small_effective_sample"], "effective_episodes": 3}
     run.results.write_text(json.dumps(results))
     page = report(run)
-    assert "No dosing policy is shown to be better" in page.text
+    assert "No policy is recommended" in page.text
     assert "99.00" not in page.section("summary").text + page.section("truth").text
     assert "Cloning (unsupported)" in page.section("values").text
     assert "Cloning: its effective sample size is under 10." in page.text
@@ -107,7 +107,7 @@ def test_a_run_of_marts_alone_says_what_it_lacks(run, report):
     page = report(run)
     assert "No policy has been evaluated" in page.section("summary").text
     assert "No policy has been trained" in page.section("learning").text
-    assert "not built from MIMIC-IV files" in page.section("repeat").text
+    assert "not built from a source's files" in page.section("repeat").text
     for line in ("Obesity", "White", "Elective", "subcutaneous"):
         assert f"{line} not recorded" in page.text
 
