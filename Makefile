@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo install lint lint-types lint-sql test test-spark
+.PHONY: demo install lint lint-types lint-sql test test-slow
 
 demo: install
 	$(BIN)/titrant simulate --patients 2000 --out runs/simulated-hospital
@@ -31,5 +31,5 @@ lint-sql:
 test: lint
 	OMP_NUM_THREADS=1 NUMBA_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-test-spark: install
+test-slow: install
 	$(BIN)/pytest -m slow

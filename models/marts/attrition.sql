@@ -27,7 +27,8 @@ select
     'patients in the database' as description,
     count(distinct subject_id) as patients,
     cast(null as bigint) as episodes,
-    cast(null as bigint) as decisions
+    cast(null as bigint) as decisions,
+    cast(null as string) as left_out_for
 from {{ ref('core_patients') }}
 union all
 select
@@ -35,7 +36,8 @@ select
     'with an ICU stay' as description,
     count(distinct subject_id) as patients,
     null as episodes,
-    null as decisions
+    null as decisions,
+    'no ICU stay' as left_out_for
 from {{ ref('core_stays') }}
 union all
 select
@@ -43,16 +45,18 @@ select
     'with an insulin infusion' as description,
     count(distinct subject_id) as patients,
     count(*) as episodes,
-    null as decisions
+    null as decisions,
+    'no insulin infusion' as left_out_for
 from {{ ref('int_insulin_runs') }}
-{% for description in ['with a glucose check in the episode'] + exclusions | map('last') | list %}
+{% for reason, description in [('no glucose check', 'with a glucose check in the episode')] + exclusions %}
     union all
     select
         {{ 3 + loop.index }} as step,
         '{{ description }}' as description,
         count(distinct subject_id) as patients,
         count(distinct episode_id) as episodes,
-        count(*) as decisions
+        count(*) as decisions,
+        '{{ reason }}' as left_out_for
     from checks
     where failed_exclusion is null or failed_exclusion > {{ loop.index0 }}
 {% endfor %}
@@ -63,6 +67,7 @@ from {{ ref('int_insulin_runs') }}
         'after the episode filter' as description,
         count(distinct subject_id) as patients,
         count(*) as episodes,
-        cast(coalesce(sum(decisions), 0) as bigint) as decisions
+        cast(coalesce(sum(decisions), 0) as bigint) as decisions,
+        'fails the episode filter' as left_out_for
     from {{ ref('int_study_episodes') }}
 {% endif %}

@@ -12,3 +12,5 @@ models:
         description: The number of episodes left. Null before there are any.
       - name: decisions
         description: The number of glucose checks left. Null before there are any.
+      - name: left_out_for
+        description: Why this step leaves the others out.

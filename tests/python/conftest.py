@@ -1,6 +1,9 @@
 """Runs that are built once for all tests and pytest-xdist workers, and ways to use the product as a person does."""
 
+import html
+import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -18,6 +21,22 @@ from titrant.warehouse.build import build
 # Compiling pays only on more rows than a test has. The quick compiler's own cache is too small for a whole build.
 QUICK_START = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseSerialGC"
 INTERPRETED = "-Dspark.sql.codegen.wholeStage=false -Dspark.sql.codegen.factoryMode=NO_CODEGEN"
+MEASURE = """
+    onload = () => {
+        const lost = [];
+        for (const frame of document.querySelectorAll("iframe")) {
+            const page = frame.contentDocument.documentElement;
+            if (page.scrollWidth > page.clientWidth) lost.push(`${frame.width}: the page`);
+            for (const box of page.querySelectorAll(".scrolls")) box.scrollLeft = box.scrollWidth;
+            for (const name of page.querySelectorAll("td:first-child, .group span, img.narrow, h2, h3")) {
+                const { left, right } = name.getBoundingClientRect();
+                if (left < 0 || right > page.clientWidth) lost.push(`${frame.width}: ${name.alt || name.textContent}`);
+            }
+        }
+        document.body.replaceChildren(document.createElement("pre"));
+        document.body.firstChild.textContent = JSON.stringify(lost);
+    };
+"""
 
 
 @pytest.fixture(scope="session")
@@ -86,6 +105,22 @@ def in_browser(tmp_path):
         return done.stdout, [line for line in done.stderr.splitlines() if ":CONSOLE" in line]
 
     return open_page
+
+
+@pytest.fixture
+def out_of_view(in_browser, tmp_path):
+    """Lay pages out for a desk and a phone, scroll every table to its end, and return what cannot then be seen."""
+
+    def measure(*pages):
+        frames = [
+            f'<iframe width="{width}" srcdoc="{html.escape(page)}"></iframe>' for page in pages for width in (1280, 390)
+        ]
+        (file := tmp_path / "frames.html").write_text(
+            f'<meta charset="utf-8">{"".join(frames)}<script>{MEASURE}</script>'
+        )
+        return json.loads(html.unescape(re.search(r"<pre>(.*)</pre>", in_browser(file.as_uri())[0], re.S)[1]))
+
+    return measure
 
 
 @pytest.fixture(scope="session")

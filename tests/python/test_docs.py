@@ -25,6 +25,8 @@ from titrant.study.sweep import SweepConfig
 from titrant.warehouse.project import PROJECT_DIR
 from titrant.warehouse.variables import resolve_variables
 
+# Their commands take long, and have tests of their own.
+SLOW_PAGES = ("calibration.md", "dosing-tables.md", "recommendation.md", "scenarios.md", "speed.md")
 PAGES = [PROJECT_DIR / "README.md", *sorted(PROJECT_DIR.glob("docs/*.md"))]
 QUICK_STUDY = {"training": {"epochs": 1, "hidden": 8}, "evaluation": {"resamples": 100, "truth_patients": 8}}
 QUICKLY = ["--config", "quick-study.yml"]
@@ -115,7 +117,14 @@ def shell(desk, titrant, monkeypatch, small_ready_made):
     return run_line
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "sh", "python")], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page",
+    [
+        pytest.param(page, id=page.name, marks=[pytest.mark.slow] * (page.name in SLOW_PAGES))
+        for page in PAGES
+        if blocks(page, "sh", "python")
+    ],
+)
 def test_every_example_runs(page, shell):
     names = {"__name__": "__main__"}
     for language, text in blocks(page, "sh", "python"):

@@ -1,6 +1,7 @@
 """What users stored with the first release opens whole."""
 
 import json
+import re
 
 import duckdb
 import numpy as np
@@ -37,7 +38,8 @@ def test_the_results_are_reported_explained_and_evaluated_again(format_1, titran
     decisions, before = package.load(run).decisions, json.loads((run / "results.json").read_text())
     assert titrant("report", run, "--smallest-count", 1)[0] == 0
     page = (run / "report.html").read_text()
-    assert page.count("Not shown.") == page.count("These results hold no outcomes") == 1
+    lacking = re.findall(r'<section id="(\w+)">(?:(?!</section>).)*Not shown', page, re.S)
+    assert lacking == ["outcomes", "groups", "control"]
     assert f"{before['truth']['rql-smdp']['value']:.2f}".lstrip("-") in page
     assert "rql-smdp" in titrant("explain", run, decisions["decision_id"][3])[1]
     assert titrant("timeline", run, decisions["episode_id"][0])[0] == 0

@@ -1,5 +1,6 @@
 """Reads one episode's course from the warehouse."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
@@ -12,6 +13,7 @@ from titrant.core.errors import TitrantError
 from titrant.core.origin import Origin
 from titrant.core.rules import INSULIN_RATE
 from titrant.core.run import Run
+from titrant.evaluation.stored import read_results
 from titrant.warehouse.reader import Row, open_warehouse
 
 
@@ -34,11 +36,25 @@ class Course:
         """Return the hours since the episode's first decision."""
         return (time - self.decisions[0]["decision_time"]) / timedelta(hours=1)
 
+    def given_after(self, row: Row) -> list[str]:
+        """Return the injections and boluses of dextrose from this decision until the next, or for an hour."""
+        start = row["decision_time"]
+        later = (each["decision_time"] for each in self.decisions if each["decision_time"] > start)
+        end = next(later, start + timedelta(hours=1))
+        return [
+            f"{feature.removesuffix(' bolus').replace('_', ' ')}: {dose['raw_value']:g} {dose['unit']}"
+            for feature, doses in self.doses.items()
+            if feature.endswith("bolus")
+            for dose in doses
+            if start <= dose["event_time"] < end
+        ]
+
     def between(self, first_hour: float, last_hour: float) -> list[Row]:
         return [row for row in self.decisions if first_hour <= self.hour(row["decision_time"]) <= last_hour]
 
 
-def read_course(run: Run, episode_id: int) -> Course:
+def read_course(run: Run, episode_id: int, policies: Sequence[str] = ()) -> Course:
+    """With no `policies`, take the one that leads the run's results."""
     with open_warehouse(run) as warehouse:
         find = partial(warehouse.find, episode_id=episode_id)
         if not (decisions := sorted(find("decisions"), key=itemgetter("step"))):
@@ -60,9 +76,19 @@ def read_course(run: Run, episode_id: int) -> Course:
             decisions,
             windows,
             doses,
-            dict(sorted(recommendations.items())),
+            {name: recommendations[name] for name in _wanted(run, policies, [*recommendations])},
             warehouse.action_names,
             warehouse.settings,
             warehouse.origin,
             [note for note in notes if note],
         )
+
+
+def _wanted(run: Run, policies: Sequence[str], evaluated: list[str]) -> Sequence[str]:
+    if unknown := sorted({*policies} - {*evaluated, "all"}):
+        known = ", ".join(sorted(evaluated)) or "none"
+        raise TitrantError(f"This run has not evaluated {', '.join(unknown)}. It has evaluated: {known}.")
+    if policies and "all" not in policies:
+        return policies
+    leading = read_results(run.results).leading_policy if not policies and run.results.exists() else None
+    return [name for name in evaluated if name == leading] or sorted(evaluated)

@@ -2,9 +2,12 @@
 
 import json
 import re
+from contextlib import suppress
 from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
+
+from jinja2 import UndefinedError
 
 from titrant.core.choices import Source
 from titrant.core.errors import TitrantError
@@ -14,6 +17,7 @@ from titrant.core.run import Run
 from titrant.presentation.render import as_text
 from titrant.warehouse.dbt import read_manifest
 from titrant.warehouse.reader import open_warehouse
+from titrant.warehouse.templates import Templates
 
 # dbt's page carries a tracker, which the manifest turns off. This has the browser refuse any request regardless.
 _NO_REQUESTS = (
@@ -44,6 +48,7 @@ def write_docs(run: Run, path: Path, *, force: bool = False) -> list[str]:
             {"wards": warehouse.has("domain_wards"), "importing": "imported" in warehouse.build_info}
             | {"source": warehouse.settings.get("source", Source.MIMIC_IV)}
         )
+        _compile(manifest, warehouse.settings)
     catalog = _catalog(manifest, columns)
     absent = sorted(
         node["name"]
@@ -56,6 +61,19 @@ def write_docs(run: Run, path: Path, *, force: bool = False) -> list[str]:
     with replacing(path) as scratch:
         scratch.write_text(_page(manifest, catalog), encoding="utf-8")
     return absent
+
+
+def _compile(manifest: dict[str, Any], settings: dict[str, str]) -> None:
+    """Give each model its SQL under the run's vars. One that reads files has none, since it would name local paths."""
+    variables: dict[str, Any] = dict(settings)
+    for name, text in settings.items():
+        with suppress(ValueError):
+            variables[name] = json.loads(text)
+    templates = Templates(variables=variables)
+    for node in manifest["nodes"].values():
+        if node["resource_type"] == "model":
+            with suppress(UndefinedError):
+                node["compiled_code"] = re.sub(r"\n\s*\n", "\n", templates.render(node["raw_code"])).strip()
 
 
 def _catalog(manifest: dict[str, Any], columns: list[tuple[Any, ...]]) -> dict[str, Any]:

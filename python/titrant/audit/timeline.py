@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import cycle
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,7 +20,7 @@ from titrant.core.rules import INSULIN_RATE
 from titrant.core.run import Run
 from titrant.presentation.patient_figure import write_figure
 from titrant.presentation.style import RED, STYLE
-from titrant.presentation.wording import Glucose
+from titrant.presentation.wording import Glucose, policy_name
 from titrant.warehouse.reader import Row
 
 
@@ -32,7 +33,7 @@ _MARKS = {
     "increase": Mark("^", "#d55e00"),
     "decrease": Mark("v", "#0072b2"),
     "stop": Mark("s", "#111111"),
-    "maintain": Mark(".", "#8a8f98"),
+    "maintain": Mark("o", "#8a8f98"),
 }
 INSULIN_BOLUS = "Regular Insulin bolus"
 _INSULIN_COLOUR = "#5b3f94"
@@ -40,6 +41,8 @@ _FEED_COLOURS = ("#009e73", "#e69f00", "#56b4e9", "#cc79a7", "#7f7f7f")
 # Above this many decisions across the figure, their marks shrink.
 _MOST_AT_FULL_SIZE = 45
 _MOST_DECISIONS = 2000
+# Under this, as for a policy that acts at random, no action stands out.
+_LEAST_PROBABILITY = 0.2
 
 
 def write_timeline(
@@ -50,11 +53,12 @@ def write_timeline(
     first_hour: float = 0,
     last_hour: float = math.inf,
     *,
+    policies: Sequence[str] = (),
     force: bool = False,
 ) -> list[str]:
     """Write the timeline, and return what it says about itself. Hours count from the episode's first decision."""
     guard(path, TIMELINE, force=force)
-    course = read_course(run, episode_id)
+    course = read_course(run, episode_id, policies)
     shown = course.between(first_hour, last_hour)
     if not shown:
         raise TitrantError("The episode has no decision between those hours.")
@@ -65,6 +69,7 @@ def write_timeline(
             f"Choose a part with --from-hour and --to-hour: from here, --to-hour {math.floor(last)} fits."
         )
     content = {"course": course, "shown": shown, "unit": unit, "scale": Glucose(unit).scale}
+    content |= {"least_probability": _LEAST_PROBABILITY}
     with matplotlib.rc_context(STYLE | {"legend.fontsize": 8}):
         write_figure(path, TIMELINE, draw(course, shown, unit), course.origin, "patients/timeline.html", **content)
     return [course.origin.notice, *course.notes]
@@ -134,7 +139,10 @@ def _insulin(axes: Axes, course: Course, shown: list[Row], hours: list[float], s
         if points:
             x, y = zip(*points, strict=True)
             axes.scatter(x, y, 22, mark.colour, marker=mark.shape, zorder=3, label=f"label: {kind}")
-    _boluses(axes, course, course.doses.get(INSULIN_BOLUS, []), span, _INSULIN_COLOUR, "bolus")
+    injected = [name for name in course.doses if "Insulin" in name and name != INSULIN_RATE]
+    for name, colour in zip(injected, cycle((_INSULIN_COLOUR, *_FEED_COLOURS))):
+        label = "bolus" if name == INSULIN_BOLUS else name.removesuffix(" bolus").replace("_", " ")
+        _boluses(axes, course, course.doses[name], span, colour, label)
     axes.set(title="Insulin", ylabel="units/h", ylim=(-top * 0.04, top))
     _legend(axes)
 
@@ -144,7 +152,7 @@ def _feeds(axes: Axes, course: Course, span: tuple[float, float]) -> None:
     dextrose, colours = axes.twinx(), iter(_FEED_COLOURS * len(course.doses))
     for feature, doses in course.doses.items():
         name = feature.replace("carbs_", "carbohydrate, ").removesuffix(" rate")
-        if feature in (INSULIN_RATE, INSULIN_BOLUS):
+        if "Insulin" in feature:
             continue
         if doses[0]["kind"] == "bolus":
             if _within(course, doses, span):
@@ -168,14 +176,16 @@ def _feeds(axes: Axes, course: Course, span: tuple[float, float]) -> None:
 
 
 def _actions(axes: Axes, course: Course, shown: list[Row], hours: list[float]) -> None:
-    lanes = {"clinicians": shown} | {
-        policy: [by_decision[row["decision_id"]] for row in shown]
+    lanes = {"Clinicians": shown} | {
+        policy_name(policy): [by_decision[row["decision_id"]] for row in shown]
         for policy, by_decision in course.recommendations.items()
     }
     crowding = min(1, _MOST_AT_FULL_SIZE / len(shown)) ** 0.5
     for lane, rows in enumerate(lanes.values()):
         marks: dict[str, list[tuple[float, float, float]]] = {}
         for hour, row in zip(hours, rows, strict=True):
+            if row.get("probability", 1) < _LEAST_PROBABILITY:
+                continue
             name = course.action_names[row["action_id"]]
             size = crowding * (22 if name in _MARKS else 12 + 22 * abs(float(name)))
             marks.setdefault(_kind(name), []).append((hour, size, 0.15 + 0.85 * min(row.get("probability", 1), 1)))

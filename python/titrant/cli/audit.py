@@ -43,16 +43,21 @@ def timeline(
     to: Picture = None,
     from_hour: Annotated[float, Option(help="Start this long after the episode's first decision.")] = 0,
     to_hour: Annotated[float, Option(help="End this long after it.", show_default=False)] = math.inf,
+    policy: Annotated[
+        list[str] | None, Option(help="A policy to show, or `all`. Can be repeated.  [default: the leading one]")
+    ] = None,
     force: Force = False,
     config: Config = None,
 ) -> None:
-    """Draw one episode with each policy's recommendations. This is patient data."""
+    """Draw one episode, with what a policy would have done. This is patient data."""
     from titrant.audit.timeline import write_timeline
 
     unit = opened(folder, config).config.report.glucose_unit
     path = to or folder / "patients" / f"timeline-{episode_id}.html"
     with progress("Drawing"):
-        notes = write_timeline(Run(folder), episode_id, path, unit, from_hour, to_hour, force=force)
+        notes = write_timeline(
+            Run(folder), episode_id, path, unit, from_hour, to_hour, policies=policy or (), force=force
+        )
     print("\n".join([f"Wrote {path}", *notes]))
 
 

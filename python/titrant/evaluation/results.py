@@ -194,10 +194,11 @@ class Trait(Result):
     standardised_difference: float | None
 
 
-class SiteOutcome(Interval):
-    """A policy's outcome less the clinicians', at one site."""
+class GroupOutcome(Interval):
+    """A policy's outcome less the clinicians', in one group of patients or at one site."""
 
-    site: str
+    by: str
+    group: str
     policy: str
     outcome: str
     observed: float | None
@@ -217,7 +218,7 @@ class Validation(Result):
     differing_vars: dict[str, tuple[str | None, str | None]]
     cloning_at_home: dict[str, Any]
     cloning_reliability: dict[str, Any]
-    sites: list[SiteOutcome]
+    sites: list[GroupOutcome]
 
 
 class Results(Result):
@@ -246,6 +247,8 @@ class Results(Result):
     estimates: list[Value] = Field(alias="values")
     outcome_estimates: list[Outcome] = Field(alias="outcomes")
     outcomes_by_fqe: list[Outcome] = []
+    outcomes_by_group: list[GroupOutcome] = []
+    """Of the leading policy alone."""
     trial_check: list[TrialCheck] = []
     differences: list[Difference] = []
     charted_strengths: dict[str, float] = {}
@@ -305,6 +308,12 @@ class Results(Result):
         return {
             each.policy: each for name in ("fqe", self.recommended) for each in self.estimates if each.estimator == name
         }
+
+    @property
+    def leading_policy(self) -> str | None:
+        """The one that a page dwells on: chosen on validation patients, else of the highest value, else cloning."""
+        chosen = self.recommendation.chosen if self.recommendation else None
+        return chosen or self.best_supported or self.cloning.get("model")
 
     @property
     def without_trial(self) -> list[str]:

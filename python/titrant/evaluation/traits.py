@@ -1,4 +1,4 @@
-"""How two hospitals' patients and treatment differ."""
+"""How the patients and treatment of two hospitals, or of the splits, differ."""
 
 import numpy as np
 
@@ -28,13 +28,14 @@ def compare_traits(trained: Dataset, validated: Dataset) -> list[Trait]:
     return traits
 
 
-def _values(dataset: Dataset) -> dict[str, np.ndarray]:
-    """A patient counts once, as at the first decision. Treatment is of the decisions with insulin running."""
-    decisions, starts = dataset.decisions, dataset.decisions["is_evaluation_start"]
-    first = np.unique(decisions["patient"], return_index=True)[1]
-    running = dataset.states.possible[:, STOP]
-    steps, action = running & ~dataset.is_last, decisions["action_id"][running]
-    injected = sum((dataset.steps[name] for name in INJECTIONS if name in dataset.steps), np.zeros(len(dataset)))
+def patient_traits(dataset: Dataset, split: str) -> dict[str, Spread]:
+    return {name: _spread(values) for name, values in _of_patients(dataset, dataset.in_split(split)).items()}
+
+
+def _of_patients(dataset: Dataset, is_counted: np.ndarray) -> dict[str, np.ndarray]:
+    """A patient counts once, as at the first decision."""
+    decisions, first = dataset.decisions, np.unique(dataset.decisions["patient"], return_index=True)[1]
+    first = first[is_counted[first]]
 
     def members(grouping: str, group: str) -> np.ndarray:
         names = np.take(dataset.groups[grouping], decisions[grouping][first])
@@ -45,6 +46,17 @@ def _values(dataset: Dataset) -> dict[str, np.ndarray]:
         "Female": members("sex", "female"),
         "Weight, kg": decisions["weight_kg"][first],
         "Diabetes": members("diabetes", "diabetes"),
+    }
+
+
+def _values(dataset: Dataset) -> dict[str, np.ndarray]:
+    """Treatment is of the decisions with insulin running."""
+    decisions, starts = dataset.decisions, dataset.decisions["is_evaluation_start"]
+    running = dataset.states.possible[:, STOP]
+    steps, action = running & ~dataset.is_last, decisions["action_id"][running]
+    injected = sum((dataset.steps[name] for name in INJECTIONS if name in dataset.steps), np.zeros(len(dataset)))
+    return {
+        **_of_patients(dataset, np.ones(len(dataset), bool)),
         "Glucose at the first check on insulin": decisions["glucose_mg_dl"][starts],
         "Decisions in an episode": dataset.episode_bounds[1],
         "Episodes that are cut short": dataset.is_truncated[dataset.is_last],

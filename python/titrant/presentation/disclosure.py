@@ -29,7 +29,7 @@ class Disclosure:
             return self.count(cases)
         if self.is_small(total - cases):
             return f"all but {self.count(total - cases)}"
-        return f"{cases:,.0f} ({cases / total:.1%})"
+        return f"{cases:,.1f}".removesuffix(".0") + f" ({cases / total:.1%})"
 
     def fraction(self, cases: float, total: int) -> str:
         if total < self.smallest:

@@ -9,13 +9,13 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from titrant.core.errors import MissingError
 from titrant.presentation.disclosure import without_identifiers
 from titrant.presentation.style import BLUE, GREY, INK, ORANGE
 from titrant.presentation.wording import capitalised, policy_name
+from titrant.report import effects
 from titrant.report.material import Material
 
 _WIDTH_INCHES = 8
@@ -59,9 +59,8 @@ def consort(material: Material) -> Figure:
         if stage["lost"]:
             axes.annotate("", (0.68, place - 0.53), (0.315, place - 0.53), arrowprops=arrow)
             box = {"facecolor": "#f4f5f7", "edgecolor": GREY, "linewidth": 0.8, "pad": 5}
-            axes.text(
-                0.692, place - 0.53, "Left out: " + ",\n".join(stage["lost"]), va="center", bbox=box, fontsize=8.5
-            )
+            text = f"Left out: {stage.get('left_out_for') or ''}\n" + textwrap.fill(", ".join(stage["lost"]), 40)
+            axes.text(0.692, place - 0.53, text, va="center", bbox=box, fontsize=8)
     return figure
 
 
@@ -117,41 +116,11 @@ def state_map(material: Material) -> Figure:
     return figure
 
 
-def values(material: Material) -> Figure:
-    entries, truths, observed = material.results.by_policy, material.results.truth, material.results.observed_return
-    figure, [axes] = _panels(1, 1, 0.28 * len(entries) + 0.8)
-    styles: dict[str, dict[str, Any]] = {
-        "Supported estimate": {"marker": "o", "color": BLUE},
-        "Unsupported: do not rely on it": {"marker": "o", "color": GREY, "markerfacecolor": "white", "linestyle": ":"},
-    }
-    for place, entry in enumerate(entries.values()):
-        style = list(styles.values())[not entry.supported]
-        if entry.low is not None:
-            axes.plot(np.array([entry.low, entry.high]), [place, place], **style | {"marker": ""})
-        if entry.value is not None:
-            axes.plot(entry.value, place, **style)
-    if truths:
-        styles["True value"] = {"marker": "D", "color": ORANGE, "linestyle": "", "markersize": 4}
-        axes.plot(
-            [truths[name].value if name in truths else np.nan for name in entries],
-            np.arange(len(entries)) + 0.25,
-            **styles["True value"],
-        )
-    if observed is not None:
-        styles["Observed return"] = {"color": INK, "linewidth": 0.8, "linestyle": "--"}
-        axes.axvline(observed, **styles["Observed return"])
-    labels = [policy_name(name) + " (unsupported)" * (not entry.supported) for name, entry in entries.items()]
-    axes.set_yticks(range(len(entries)), labels)
-    axes.set(ylim=(len(entries) - 0.4, -0.6), xlabel="Value (higher is better)")
-    axes.grid(axis="y", color="#eceef1")
-    handles = [Line2D([], [], label=label, **style) for label, style in styles.items()]
-    figure.legend(handles=handles, loc="outside lower center", ncols=4)
-    return figure
-
-
 def dose_responses(material: Material) -> Figure:
     change = {
-        (cell["policy"], cell["trend"], cell["glucose_band"]): cell["dose_change"] for cell in material.dose_responses
+        (cell["policy"], cell["trend"], cell["glucose_band"]): cell["dose_change"]
+        for cell in material.dose_responses
+        if cell["rate_band"] is None
     }
     bands, policies = list(dict.fromkeys(band for _, _, band in change)), material.results.by_policy
     ticks = [textwrap.fill(material.glucose.numbers(band).replace("to under ", "to <"), 7) for band in bands]
@@ -191,7 +160,9 @@ FIGURES = {
     "consort": consort,
     "intervals-and-doses": histograms,
     "state-map": state_map,
-    "values": values,
+    "trade-off": effects.trade_off,
+    "groups": effects.groups,
+    "values": effects.values,
     "learning-curves": learning_curves,
     "dose-response": dose_responses,
 }

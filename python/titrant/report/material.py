@@ -1,5 +1,6 @@
 """What a run holds for its report. Asking for something that it lacks raises MissingError, with the reason."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -7,10 +8,13 @@ from typing import TYPE_CHECKING
 from titrant.audit.results import add_views
 from titrant.core.config import Report
 from titrant.core.errors import MissingError, TitrantError
+from titrant.core.outcomes import BELOW_70, IN_RANGE
 from titrant.core.plugins import MissingCodeError
+from titrant.core.rules import SPLITS
 from titrant.core.run import Run
-from titrant.evaluation.results import LOGGED, Outcome, Results
+from titrant.evaluation.results import LOGGED, Outcome, Results, Spread
 from titrant.evaluation.stored import read_results
+from titrant.evaluation.traits import patient_traits
 from titrant.presentation.disclosure import Disclosure
 from titrant.presentation.wording import Glucose
 from titrant.study.names import Stored, named_models, newest_clone
@@ -73,6 +77,22 @@ class Material:
             for name, entries in found.items()
             if patients >= self.hide.smallest and not ("reading" in name and any(low in name for low in hidden))
         }
+
+    @property
+    def judged_policies(self) -> list[str]:
+        """The clinicians, and the policies whose time in range and lows are both supported."""
+        both = [self.outcomes.get(name, {}) for name in (IN_RANGE, BELOW_70)]
+        return [name for name in both[0] if name == LOGGED or all(each[name].supported for each in both)]
+
+    @property
+    def safe_by_construction(self) -> list[str]:
+        """The policies that cannot but stop insulin at low glucose. A model's folder says what kind it is."""
+        barred = [name for name, folder in self.results.models.items() if re.search(r"^rql-|-rule-\w+$", folder)]
+        return [*barred, "protocol", "never"]
+
+    @cached_property
+    def splits(self) -> dict[str, dict[str, Spread]]:
+        return {split: patient_traits(self.dataset, split) for split in SPLITS}
 
     @cached_property
     def models(self) -> dict[str, Stored]:

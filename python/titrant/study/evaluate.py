@@ -15,6 +15,7 @@ from titrant.core.plugins import code_digest, find
 from titrant.core.progress import log
 from titrant.core.rules import SPLITS
 from titrant.core.users_code import users_code_digest
+from titrant.evaluation.by_group import outcomes_by_group
 from titrant.evaluation.choice import chosen_among, steers_to, tested
 from titrant.evaluation.cloning import cloning_metrics
 from titrant.evaluation.confounding import charted_strengths
@@ -83,9 +84,10 @@ def evaluate(trainer: Trainer, at_hand: Mapping[str, Policy], own_estimators: Se
     recommendation = Recommendation(
         candidates=screened, refusals=[Refusal.NONE_WITHIN_LIMIT if screened else Refusal.NO_TRIAL]
     )
+    trials = {}
     for name, each in first.items():
         log.info("Estimating: %s", name)
-        trial = each.trial(trainer)
+        trial = trials[name] = each.trial(trainer)
         found[name] = evaluator.assess(name, probabilities[name], trial, has_seen_test_patients=bool(overlap.get(name)))
         if name == chosen:
             recommendation = tested(screened, name, evaluator, found[name], trial, config).model_copy(
@@ -116,6 +118,9 @@ def evaluate(trainer: Trainer, at_hand: Mapping[str, Policy], own_estimators: Se
             recommendations_sha256=_checksum(run.recommendations),
         )
     )
+    if leading := results.leading_policy:
+        groups = outcomes_by_group(found[leading], trials[leading], evaluator, dataset, config)
+        results = results.model_copy(update={"outcomes_by_group": list(groups)})
     write_json(run.results, results.model_dump(mode="json"))
     return results
 

@@ -1,6 +1,6 @@
 """External validation: one run's policies, unchanged, on all the patients of another."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
@@ -9,15 +9,13 @@ import numpy as np
 
 from titrant.core.config import StudyConfig
 from titrant.core.errors import MissingError, TitrantError
-from titrant.core.outcomes import TRADE_OFF, Totals
 from titrant.core.progress import log
 from titrant.core.rules import STATIC_FEATURES
 from titrant.core.run import Run
 from titrant.evaluation.behaviour import reliability
+from titrant.evaluation.by_group import outcomes_by_group
 from titrant.evaluation.choice import steers_to, tested
-from titrant.evaluation.estimates import Assessment, Evaluator
-from titrant.evaluation.groups import split_by
-from titrant.evaluation.results import LOGGED, Recommendation, Refusal, Results, SiteOutcome, Validation
+from titrant.evaluation.results import LOGGED, GroupOutcome, Recommendation, Refusal, Results, Validation
 from titrant.evaluation.stored import read_results
 from titrant.evaluation.traits import compare_traits
 from titrant.policies import BASELINES
@@ -49,14 +47,16 @@ def validate(
     overlap = {name: shared for name in policies if name not in BASELINES}
 
     evaluator, chosen = trainer.nuisance_models.evaluator(is_external=True), home and home.recommended_policy
-    found, sites = {LOGGED: evaluator.clinicians}, list[SiteOutcome]()
+    found, sites = {LOGGED: evaluator.clinicians}, list[GroupOutcome]()
     recommendation = Recommendation(candidates={}, refusals=[Refusal.NONE_AT_HOME])
+    groups = list[GroupOutcome]()
     for name, each in policies.items():
         log.info("Validating: %s", name)
         trial = each.trial(trainer)
         found[name] = evaluator.assess(name, probabilities[name], trial, has_seen_test_patients=bool(overlap.get(name)))
-        sites += _by_site(name, found[name], trial, evaluator, theirs, config) if trial else ()
+        sites += outcomes_by_group(found[name], trial, evaluator, theirs, config, only="site")
         if name == chosen and trial:
+            groups += outcomes_by_group(found[name], trial, evaluator, theirs, config)
             recommendation = tested({}, name, evaluator, found[name], trial, config).model_copy(
                 update={"steers_to_mg_dl": steers_to(theirs.states, probabilities[name])}
             )
@@ -81,6 +81,7 @@ def validate(
             **fields | {"patients": {"train": 0, "validation": 0, "test": theirs.patient_count()}},
             recommended_policy=None if recommendation.refusals else recommendation.chosen,
             recommendation=recommendation,
+            outcomes_by_group=groups,
             overlap=overlap,
             values_by_seed={name: [each.value.value] for name, each in found.items()},
             training_seeds=dict.fromkeys(fields["models"], 1),
@@ -110,29 +111,3 @@ def _results_of(run: Run, dataset: Dataset) -> Results | None:
 
 def _recorded(dataset: Dataset) -> set[str]:
     return {dataset.rules.feature_names[code] for code in np.unique(dataset.events.feature)} - {*STATIC_FEATURES}
-
-
-def _by_site(
-    name: str, found: Assessment, trial: Totals, evaluator: Evaluator, dataset: Dataset, config: StudyConfig
-) -> Iterator[SiteOutcome]:
-    """A site's figure needs the verdict on the whole, and enough effective episodes of its own."""
-    starts = np.flatnonzero(dataset.decisions["is_evaluation_start"])
-    is_covered = {each.group: each.supported for each in found.values["fqe"].subgroups if each.by == "site"}
-    is_supported = {each.outcome: each.supported for each in found.outcomes.entries}
-    for site, rows in split_by(dataset, "site", starts) if len(is_covered) > 1 else ():
-        is_here = np.isin(starts, rows)
-        gains, observed = (
-            evaluator.outcomes.gains_among(is_here, trial, np.random.default_rng(config.seed)),
-            evaluator.outcomes.observed_among(is_here),
-        )
-        for outcome in TRADE_OFF:
-            has_enough = observed[outcome].effective_episodes >= config.evaluation.support.least_episodes_with_outcome
-            yield SiteOutcome(
-                site=site,
-                policy=name,
-                outcome=outcome,
-                **gains[outcome].summary(),
-                observed=observed[outcome].summary()["value"],
-                patients=len(np.unique(dataset.decisions["patient"][rows])),
-                supported=is_supported[outcome] and is_covered[site] and has_enough,
-            )

@@ -45,7 +45,10 @@ class Templates:
 
     def model(self, name: str) -> str:
         """Return the SQL of a model or an analysis."""
-        return _compiled(project_file(name).read_text("utf-8")).render(self._context)
+        return self.render(project_file(name).read_text("utf-8"))
+
+    def render(self, source: str) -> str:
+        return _compiled(source).render(self._context)
 
     def _on_duckdb(self, macro: str, _package: str) -> Any:
         return self._context.get(f"duckdb__{macro}") or self._context[f"default__{macro}"]

@@ -26,7 +26,7 @@ def test_the_best_policy_differs_between_the_discounts():
 
 
 @pytest.mark.parametrize("discount", Discount)
-@pytest.mark.parametrize("encoder", ["episode", "paper"])
+@pytest.mark.parametrize("encoder", ["episode", pytest.param("paper", marks=pytest.mark.slow)])
 def test_iql_and_cql_find_the_best_policy_and_fqe_its_value(shared_run, tmp_path, encoder, discount):
     dataset = titrant.load(solved_run(shared_run, tmp_path).folder)
     training = Training(encoder=encoder, batch_size=64, epochs=40)

@@ -30,20 +30,21 @@ def test_plain_tables_give_the_same_decisions_as_mimic_files(run, as_tables):
     assert ours.select(compared) == theirs.select(compared)
 
 
-def test_a_validation_takes_all_patients_names_what_is_missing_and_goes_by_site(run, as_tables):
+def test_a_validation_takes_all_patients_names_what_is_missing_and_goes_by_site(run, as_tables, out_of_view):
     model = run.train("bc")
     run.add_policy("mine", lambda states: states.one_hot(0 * states.minute))
     results = titrant.open(run.folder, run.config).validate(as_tables, trial_patients=1)
     assert (results.patients["test"], results.safety["bc"].decisions) == (run.dataset.patient_count(), len(run.dataset))
     assert results.left_out == ["mine"]
     assert results.models == {"bc": model.folder.name}
-    assert {each.site for each in results.validation.sites} == {"North", "South"}
+    assert {each.group for each in results.validation.sites} == {"North", "South"}
     assert all(abs(each.standardised_difference or 0) < 1e-6 for each in results.validation.traits)
     assert results.validation.missing_features == []
     folder = run.folder / "validation" / "other"
     assert json.loads((folder / "results.json").read_text())["recommended_policy"] is None
     page = (folder / "report.html").read_text()
     assert ("North" in page, "P-7" in page) == (True, False)
+    assert out_of_view(page) == []
 
 
 def test_a_validation_on_the_same_people_or_without_their_features_says_so(run, tmp_path):

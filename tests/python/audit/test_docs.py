@@ -56,6 +56,17 @@ def test_the_ward_models_are_shown_only_for_a_run_that_has_them(page, copied, tm
     assert list(embedded(with_wards, "catalog")["nodes"][key]["columns"]) == ["step"]
 
 
+def test_a_model_s_compiled_sql_shows_the_run_s_own_thresholds(copied, tmp_path):
+    with duckdb.connect(copied.warehouse) as database:
+        database.execute("update rule_settings set value = '[111, 222]' where name = 'glucose_band_edges'")
+    write_docs(copied, changed := tmp_path / "docs.html")
+    nodes = embedded(changed, "manifest")["nodes"]
+    assert "< 222" in nodes["model.titrant.report_decisions"]["compiled_code"]
+    assert [
+        key for key, node in nodes.items() if key.startswith("model.titrant.int_") and "compiled_code" not in node
+    ] == []
+
+
 def test_the_page_has_no_tracking_and_no_local_path(page):
     assert embedded(page, "manifest")["metadata"]["send_anonymous_usage_stats"] is False
     assert str(PROJECT_DIR) not in page.read_text()

@@ -22,8 +22,17 @@ def test_the_figure_shows_the_course_as_charted(audited, ids):
     assert drawn["label: increase"].get_offsets().tolist() == [[2, 4]]
     assert drawn["label: stop"].get_offsets().tolist() == [[4, 0]]
     assert dextrose.lines[0].get_xydata()[1:3].tolist() == [[4, 100], [6, 0]]
-    assert [label.get_text() for label in actions.get_yticklabels()] == ["clinicians", "<b>$protocol$</b>", "never"]
+    assert [label.get_text() for label in actions.get_yticklabels()] == [
+        "Clinicians",
+        "<b>$protocol$</b>",
+        "No insulin",
+    ]
     assert sum(len(marks.get_offsets()) for marks in actions.collections) == 3 * len(course.decisions)
+
+
+def test_policies_can_be_chosen_and_an_unknown_one_is_named(audited, ids, titrant):
+    assert [*read_course(audited, ids["episode"], ["never"]).recommendations] == ["never"]
+    assert "has not evaluated nobody" in titrant("timeline", audited.folder, ids["episode"], "--policy", "nobody")[0]
 
 
 def test_a_later_part_starts_from_the_rate_then_running(audited, ids):

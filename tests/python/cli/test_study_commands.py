@@ -10,12 +10,13 @@ import pytest
 POLICIES = {"dataset", "bc", "iql-mdp", "iql-smdp", "cql-mdp", "cql-smdp"}
 
 
-def test_the_whole_study_on_the_real_demo(titrant, demo_dir, demo_run, tmp_path):
+def test_the_whole_study_on_the_real_demo(titrant, demo_dir, demo_run, tmp_path, out_of_view):
     shutil.copy(demo_run.warehouse, tmp_path)
     command = ("run", "--mimic", demo_dir, "--out", tmp_path, "--epochs", 3)
     status, printed, _ = titrant(*command)
     assert status == 0
     assert "too few" in (tmp_path / "report.html").read_text()
+    assert out_of_view((tmp_path / "report.html").read_text()) == []
     assert "27 patients are too few to conclude anything" in printed
     results = json.loads((tmp_path / "results.json").read_text())
     assert results["recommended_policy"] is None

@@ -77,6 +77,20 @@ def test_the_recommended_rule_truly_has_more_time_in_range_and_fewer_lows(run, r
     assert "aim at 140 to 200 mg/dL" in str(results)
 
 
+def test_the_report_leads_with_that_rule_and_its_groups_add_up_to_the_whole(run, results, out_of_view, monkeypatch):
+    monkeypatch.setattr("titrant.report.clone.umap_embedding", lambda hidden, seed: hidden[:, :2].copy())
+    page = run.report().read_text()
+    first_screen = " ".join(page.partition("How sure it is")[0].split())
+    for words in ("Recommended for further study: feedback-60", "Time below 70", "and fewer lows?", "by construction"):
+        assert words in first_screen
+    assert out_of_view(page) == []
+    whole = results.by_outcome["time_in_70_to_180"]["feedback-60"].difference_from_logged.value
+    by_sex = [
+        each.value for each in results.outcomes_by_group if (each.by, each.outcome) == ("sex", "time_in_70_to_180")
+    ]
+    assert min(by_sex) < whole < max(by_sex)
+
+
 def test_what_happened_to_test_patients_has_no_say_in_learning_or_choosing(run, results, tmp_path):
     dataset, is_test = run.dataset, run.dataset.in_split("test")
     harmed = {

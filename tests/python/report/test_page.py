@@ -1,5 +1,6 @@
 """The report of a simulated study, whole and with steps missing."""
 
+import csv
 import hashlib
 import json
 import os
@@ -38,7 +39,7 @@ def execute(run, statement):
 def test_a_whole_run_gives_every_part_and_no_patient_s_own(study, run, report):
     page = report(run)
     assert "Not shown" not in page.text
-    assert {path.stem for path in (run.folder / "figures").iterdir()} == set(FIGURES)
+    assert {path.stem for path in (run.folder / "figures").glob("*.svg")} == set(FIGURES)
     assert all("Simulated patients" in drawing for drawing in page.drawings)
 
     dataset = load(run)
@@ -68,6 +69,37 @@ def test_chromium_shows_every_section_without_an_error_or_a_request(run, report,
     # The page's own policy turns any request into a console error, so a silent console means that there was none.
     (control := tmp_path / "control.html").write_text(page.source.replace("<main>", '<main><img src="other.png">'))
     assert "Content Security Policy" in "".join(in_browser(control.as_uri())[1])
+
+
+def test_no_name_is_out_of_view_at_any_width_or_in_either_unit(run, report, out_of_view):
+    pages = [report(run, glucose_unit=unit).source for unit in ("mg/dL", "mmol/L")]
+    assert out_of_view(*pages) == []
+    broken = pages[0].replace("position: sticky", "position: static").replace("<main>", "<main style='width: 500px'>")
+    assert {"390: the page", "390: Clinicians"} <= set(out_of_view(broken))
+
+
+def test_every_table_is_a_file_that_hides_what_the_page_hides_and_holds_no_formula(run, report):
+    execute(run, "create or replace table data_quality as select * replace ('=1+1' as reason) from data_quality")
+    page, files = report(run), sorted((run.folder / "figures").glob("table-*.csv"))
+    assert len(files) == page.source.count("<table")
+    cells = {file.stem: list(csv.reader(file.read_text("utf-8-sig").splitlines())) for file in files}
+    assert ["Female", "hidden", "hidden", "hidden"] in cells["table-cohort-2"]
+    assert any("'=1+1" in cell.lower() for row in cells["table-quality-1"] for cell in row)
+    files[0].write_text("mine")
+    with pytest.raises(TitrantError, match="not an earlier table"):
+        report(run)
+
+
+def test_the_dosing_table_has_the_clinicians_mean_change_at_that_rate(run, report):
+    [(mean,)] = execute(
+        run,
+        """select avg(rate_change) from report_decisions
+        where is_running and old_rate < 2 and trend = 'steady' and glucose_band = '100 to under 140'""",
+    )
+    report(run)
+    rows = list(csv.reader((run.folder / "figures" / "table-doses-1.csv").read_text("utf-8-sig").splitlines()))
+    assert rows[1][0] == "Units/h running: under 2"
+    assert next(row for row in rows if row[0] == "100 to under 140")[2].endswith(f"({mean:+z.1f})")
 
 
 def test_only_a_supported_policy_is_named_the_best(run, report):

@@ -18,7 +18,7 @@ from titrant.scenarios.ready_made import ready_made_source
 KINDS = list(EnvironmentName)
 
 
-@pytest.mark.parametrize("domain", ["icu", "wards"])
+@pytest.mark.parametrize("domain", ["icu", pytest.param("wards", marks=pytest.mark.slow)])
 @pytest.mark.parametrize("kind", KINDS)
 def test_every_environment_runs_with_every_policy_and_stays_within_the_domain(simulate, domain, kind):
     policies = [{"kind": name} | ({"updates": 3} if name == "q-learning" else {}) for name in PolicyName]

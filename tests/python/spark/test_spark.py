@@ -1,4 +1,4 @@
-"""Spark builds what DuckDB builds. `make test-spark` runs the tests that are marked slow."""
+"""Spark builds what DuckDB builds. `make test-slow` runs the tests that are marked slow."""
 
 import gzip
 import os

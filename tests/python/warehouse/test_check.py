@@ -85,8 +85,8 @@ def test_the_command_checks_the_wards_when_their_var_is_on(mimic):
 
 
 def test_mimic_iii_is_named_once(tmp_path):
-    (tmp_path / "INPUTEVENTS_MV.csv").write_text("ROW_ID,SUBJECT_ID\n1,2\n")
-    assert str(check(tmp_path).exception).count("is from MIMIC-III") == 1
+    (tmp_path / "INPUTEVENTS_CV.csv").write_text("ROW_ID,SUBJECT_ID\n1,2\n")
+    assert str(check(tmp_path).exception).count("--source mimic-iii") == 1
 
 
 def test_vars_are_checked_too(mimic):
