@@ -9,5 +9,5 @@ from {{ ref('events') }} as events
 inner join {{ ref('feature_rules') }} as rules on events.feature_code = rules.code
 where
     events.subject_id = {{ given('subject_id', 'bigint') }}
-    and regexp_matches(events.feature, 'Insulin|^carbs_|^Dextrose')
+    and regexp_matches(events.feature, '^Regular Insulin|Insulin.* bolus$|^carbs_|^Dextrose')
 order by events.feature, events.event_time

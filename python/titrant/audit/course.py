@@ -1,6 +1,7 @@
 """Reads one episode's course from the warehouse."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
@@ -14,6 +15,7 @@ from titrant.core.origin import Origin
 from titrant.core.rules import INSULIN_RATE
 from titrant.core.run import Run
 from titrant.evaluation.stored import read_results
+from titrant.presentation.wording import policy_name
 from titrant.warehouse.reader import Row, open_warehouse
 
 
@@ -85,10 +87,14 @@ def read_course(run: Run, episode_id: int, policies: Sequence[str] = ()) -> Cour
 
 
 def _wanted(run: Run, policies: Sequence[str], evaluated: list[str]) -> Sequence[str]:
+    codes = {policy_name(name): name for name in evaluated} | {name: name for name in evaluated}
+    policies = [codes.get(name, name) for name in policies]
     if unknown := sorted({*policies} - {*evaluated, "all"}):
         known = ", ".join(sorted(evaluated)) or "none"
         raise TitrantError(f"This run has not evaluated {', '.join(unknown)}. It has evaluated: {known}.")
     if policies and "all" not in policies:
         return policies
-    leading = read_results(run.results).leading_policy if not policies and run.results.exists() else None
+    leading = None
+    with suppress(TitrantError):
+        leading = None if policies else read_results(run.results).leading_policy
     return [name for name in evaluated if name == leading] or sorted(evaluated)

@@ -139,7 +139,7 @@ def _insulin(axes: Axes, course: Course, shown: list[Row], hours: list[float], s
         if points:
             x, y = zip(*points, strict=True)
             axes.scatter(x, y, 22, mark.colour, marker=mark.shape, zorder=3, label=f"label: {kind}")
-    injected = [name for name in course.doses if "Insulin" in name and name != INSULIN_RATE]
+    injected = [name for name in course.doses if "Insulin" in name and name.endswith("bolus")]
     for name, colour in zip(injected, cycle((_INSULIN_COLOUR, *_FEED_COLOURS))):
         label = "bolus" if name == INSULIN_BOLUS else name.removesuffix(" bolus").replace("_", " ")
         _boluses(axes, course, course.doses[name], span, colour, label)

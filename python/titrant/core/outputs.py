@@ -45,7 +45,7 @@ RECOMMENDATIONS = Output(
 )
 REPORT = Output("report", (".html",), rb"<title>Insulin dosing study", "report.html")
 FIGURE = Output("figure", (".svg",), rb"'Helvetica', 'Arial', 'Liberation Sans', 'DejaVu Sans'", "figures/*")
-TABLE = Output("table", (".csv",), rb"(?m)^# From titrant's report", "figures/*")
+TABLE = Output("table", (".csv",), rb"# From titrant's report", "figures/*")
 DOCS = Output("lineage page", (".html",), rb"style-src 'unsafe-inline'; img-src data: blob:; font-src", "docs.html")
 BUILD_LOG = Output("build log", (".log",), rb"\A\w+ +(operation|model|seed|test) ", "logs/*")
 ANSWERS = Output("policy", (".safetensors",), rb'"probabilities":', "policies/*")

@@ -182,13 +182,13 @@ class Spread(Result):
     deviation: float | None
     count: int
     """How many patients, episodes or decisions it is of."""
+    is_share: bool
 
 
 class Trait(Result):
     """Something in which two hospitals' patients or treatment can differ."""
 
     name: str
-    is_share: bool
     trained: Spread
     validated: Spread
     standardised_difference: float | None

@@ -19,7 +19,6 @@ def compare_traits(trained: Dataset, validated: Dataset) -> list[Trait]:
         traits.append(
             Trait(
                 name=name,
-                is_share=theirs.dtype == bool,
                 trained=first,
                 validated=second,
                 standardised_difference=difference,
@@ -74,4 +73,4 @@ def _values(dataset: Dataset) -> dict[str, np.ndarray]:
 
 def _spread(values: np.ndarray) -> Spread:
     mean, deviation = (float(each(values.astype(float))) if len(values) else None for each in (np.mean, np.std))
-    return Spread(mean=mean, deviation=deviation, count=len(values))
+    return Spread(mean=mean, deviation=deviation, count=len(values), is_share=values.dtype == bool)

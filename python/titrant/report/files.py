@@ -55,14 +55,16 @@ def write_page(path: Path, material: Material, sections: Mapping[str, str]) -> N
 def _tables(page: str, origin: Origin) -> Iterator[tuple[str, bytes]]:
     """The tables are read back from the page, so that a file hides just what the page hides."""
     for name, section in re.findall(r'<section id="(\w+)">(.*?)</section>', re.sub(_CONTROL_CHARACTERS, " ", page)):
-        for place, table in enumerate(re.findall(r"<table.*?</table>", section), start=1):
-            rows = [[_as_text("".join(cell.itertext())) for cell in row] for row in ElementTree.XML(table).iter("tr")]
-            rows.append([f"# From titrant's report of {origin} patients"])
+        figures = (each for each in re.findall(r"<figure>.*?</figure>", section) if "<table" in each)
+        for place, figure in enumerate(map(ElementTree.XML, figures), start=1):
+            rows = [[_as_text(cell) for cell in row] for row in figure.iter("tr")]
+            about = ". ".join(_as_text(each).rstrip(".") for each in figure if each.tag != "div")
+            rows.append([f"# From titrant's report of {origin} patients. Not for patient care. {about}."])
             csv.writer(text := io.StringIO()).writerows(row + [""] * (len(rows[0]) - len(row)) for row in rows)
             yield f"{name}-{place}", text.getvalue().encode("utf-8-sig")
 
 
-def _as_text(cell: str) -> str:
+def _as_text(element: ElementTree.Element) -> str:
     """A spreadsheet would run a cell that starts like a formula, unless it is only a number."""
-    cell = " ".join(cell.split()).replace(MINUS, "-")
+    cell = " ".join("".join(element.itertext()).split()).replace(MINUS, "-")
     return f"'{cell}" if re.match(r"[=@]|[+-](?![\d.,]+%?$)", cell) else cell

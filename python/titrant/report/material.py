@@ -88,7 +88,8 @@ class Material:
     def safe_by_construction(self) -> list[str]:
         """The policies that cannot but stop insulin at low glucose. A model's folder says what kind it is."""
         barred = [name for name, folder in self.results.models.items() if re.search(r"^rql-|-rule-\w+$", folder)]
-        return [*barred, "protocol", "never"]
+        distilled = [f"{name}-table" for name in self.results.by_policy]
+        return [*barred, *distilled, "protocol", "never"]
 
     @cached_property
     def splits(self) -> dict[str, dict[str, Spread]]:

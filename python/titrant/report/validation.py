@@ -22,7 +22,6 @@ _SECTIONS = {
     "evidence": "How well the records cover each policy",
     "truth": "True values",
 }
-_ONLY_OF_MANY = ("safety", "evidence")
 
 
 def write_validation(folder: Path, results: Results, other: Run, settings: Report) -> None:
@@ -30,6 +29,6 @@ def write_validation(folder: Path, results: Results, other: Run, settings: Repor
         material = Material(other, warehouse, settings)
         material.results = results
         are_few = results.patients["test"] < material.hide.smallest
-        sections = {name: title for name, title in _SECTIONS.items() if not (are_few and name in _ONLY_OF_MANY)}
+        sections = {name: title for name, title in _SECTIONS.items() if not (are_few and name == "safety")}
         write_json(folder / "results.json", results.model_dump(mode="json"))
         write_page(folder / "report.html", material, sections)

@@ -31,7 +31,7 @@ def test_the_figure_shows_the_course_as_charted(audited, ids):
 
 
 def test_policies_can_be_chosen_and_an_unknown_one_is_named(audited, ids, titrant):
-    assert [*read_course(audited, ids["episode"], ["never"]).recommendations] == ["never"]
+    assert [*read_course(audited, ids["episode"], ["No insulin"]).recommendations] == ["never"]
     assert "has not evaluated nobody" in titrant("timeline", audited.folder, ids["episode"], "--policy", "nobody")[0]
 
 
