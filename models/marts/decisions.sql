@@ -21,8 +21,10 @@ select
     transitions.unlabelled_change,
     transitions.is_evaluation_start,
     case
-        when (select count(*) from {{ ref('core_lacking') }} as lacks where lacks.name like 'insulin by injection%') = 0
-            then coalesce(boluses.bolus_units, 0)
+        when (
+            select count(*) from {{ ref('core_lacking') }} as lacks
+            where lacks.name like 'insulin by injection%'
+        ) = 0 then coalesce(boluses.bolus_units, 0)
     end as bolus_in_window_units,
     demographics.age_years,
     demographics.is_female,

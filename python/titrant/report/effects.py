@@ -36,7 +36,7 @@ def trade_off(material: Material) -> Figure:
     axes.axvline(100 * (lows[LOGGED].value or 0), color=INK, linewidth=0.6, linestyle="--")
     axes.set_xlim(left=0)
     axes.set_xlabel(material.glucose.text(f"{outcome_name(BELOW_70)}, % (less is better)"))
-    axes.set_ylabel("Time in range, % (more is better)")
+    axes.set_ylabel("Time in range, %")
     _legend(figure, styles)
     return figure
 

@@ -39,7 +39,8 @@ def execute(run, statement):
 def test_a_whole_run_gives_every_part_and_no_patient_s_own(study, run, report):
     page = report(run)
     assert "Not shown" not in page.text
-    assert {path.stem for path in (run.folder / "figures").glob("*.svg")} == set(FIGURES)
+    assert {path.stem for path in (run.folder / "figures").glob("*.svg")} == set(FIGURES) - {"trade-off"}
+    assert "No policy is recommended" in page.section("summary").text
     assert all("Simulated patients" in drawing for drawing in page.drawings)
 
     dataset = load(run)
