@@ -51,7 +51,8 @@ models:
           running (its very first under the published rules). An episode may have none.
       - name: bolus_in_window_units
         description: >-
-          Regular insulin given as a bolus in the window, by any route, in units. It changes no label.
+          Regular insulin given as a bolus in the window, by any route, in units. It changes no label. Null if the
+          source records no injections.
       - name: age_years
         description: >-
           The patient's age in the year of the decision, in years. MIMIC-IV gives an anchor age of 91 to everyone over
