@@ -4,5 +4,6 @@ select
     'in the imported files' as description,
     count(distinct subject_id) as patients,
     count(distinct episode_id) as episodes,
-    count(*) as decisions
+    count(*) as decisions,
+    cast(null as string) as left_out_for
 from {{ ref('decisions') }}

@@ -80,6 +80,7 @@ def published_demo_run(demo_dir, shared_run):
 @pytest.fixture
 def titrant(monkeypatch, capsys):
     """Run a command, and return its exit status (or error message) and what it printed to each stream."""
+    monkeypatch.setattr("titrant.cli.display._SECONDS_BETWEEN_LINES", 3600)  # Or a slow machine would print more.
 
     def call(*arguments):
         monkeypatch.setattr(sys, "argv", ["titrant", *map(str, arguments)])

@@ -26,7 +26,16 @@ from titrant.warehouse.project import PROJECT_DIR
 from titrant.warehouse.variables import resolve_variables
 
 # Their commands take long, and have tests of their own.
-SLOW_PAGES = ("calibration.md", "dosing-tables.md", "recommendation.md", "scenarios.md", "speed.md")
+SLOW_PAGES = (
+    "README.md",
+    "calibration.md",
+    "exchange.md",
+    "simulator.md",
+    "dosing-tables.md",
+    "recommendation.md",
+    "scenarios.md",
+    "speed.md",
+)
 PAGES = [PROJECT_DIR / "README.md", *sorted(PROJECT_DIR.glob("docs/*.md"))]
 QUICK_STUDY = {"training": {"epochs": 1, "hidden": 8}, "evaluation": {"resamples": 100, "truth_patients": 8}}
 QUICKLY = ["--config", "quick-study.yml"]

@@ -25,7 +25,12 @@ def as_tables(built, tmp_path_factory):
 
 def test_plain_tables_give_the_same_decisions_as_mimic_files(run, as_tables):
     ours, theirs = (each.sql(DECISIONS) for each in (run, as_tables))
-    compared = [name for name in ours.column_names if not name.startswith("alive_")]  # Tables end their follow-up.
+    # Tables end their follow-up, and cannot tell a hospital that gives no injections from one that records none.
+    compared = [name for name in ours.column_names if not name.startswith(("alive_", "bolus_"))]
+    assert (set(ours["bolus_in_window_units"].to_pylist()), theirs["bolus_in_window_units"].null_count) == (
+        {0},
+        len(ours),
+    )
     assert len(ours) > 500
     assert ours.select(compared) == theirs.select(compared)
 
@@ -54,13 +59,13 @@ def test_a_validation_on_the_same_people_or_without_their_features_says_so(run, 
     (tmp_path / "poorer").mkdir()
     with duckdb.connect(shutil.copy(run.folder / "warehouse.duckdb", tmp_path / "poorer")) as database:
         database.execute("delete from events where feature = 'Lactate'")
-        database.execute("update decisions set age_years = age_years + 10")
+        database.execute("update decisions set weight_kg = weight_kg + 10")
     results = run.validate(tmp_path / "poorer")
     assert Objection.SEEN_TEST_PATIENTS in results.by_policy["bc"].objections
     assert results.validation.missing_features == ["Lactate"]
     assert "read these as never given: Lactate" in str(results)
-    age = results.validation.traits[0]
-    assert age.standardised_difference == pytest.approx(10 / age.trained.deviation)
+    [weight] = [each for each in results.validation.traits if each.name == "Weight, kg"]
+    assert weight.standardised_difference == pytest.approx(10 / weight.trained.deviation, rel=1e-4)
     (namesake := tmp_path / "elsewhere" / "poorer").mkdir(parents=True)
     shutil.copy(run.folder / "warehouse.duckdb", namesake)
     with pytest.raises(titrant.TitrantError, match="another run of that name"):

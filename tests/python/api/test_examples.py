@@ -27,6 +27,7 @@ def test_an_example_imports_only_public_names(file):
             assert {each.name for each in node.names} <= set(public[node.module])
 
 
+@pytest.mark.slow
 def test_bcq_and_the_transformer_appear_by_name_everywhere(run, titrant, tmp_path):
     (quick := tmp_path / "quick.yml").write_text(run.config.model_dump_json())
     bcq, transformer = f"{EXAMPLES}/discrete_bcq.py:DiscreteBCQ", f"{EXAMPLES}/transformer_encoder.py:Transformer"

@@ -108,6 +108,7 @@ def test_the_bedside_names_a_mistake(mistake, message):
         mistake(bedside)
 
 
+@pytest.mark.slow
 def test_e2_the_truth_follows_the_run_s_own_doses_and_reward(tmp_path):
     hospital, variables = titrant.simulate(tmp_path / "hospital", 30), {"dose_change_sizes": [1, 3], "best_reward": 5}
     settings = {"training": {"epochs": 1, "hidden": 8}, "evaluation": {"resamples": 100, "truth_patients": 200}}

@@ -57,6 +57,7 @@ def test_recommendations_are_scored_by_the_truth_where_there_is_one():
     assert found["table"] == pytest.approx({"gain": 0.75, "below_70": 0.75, "below_54": 1, "no_more_lows": 1})
 
 
+@pytest.mark.slow
 def test_a_small_calibration_from_end_to_end_and_again_from_what_it_kept(tmp_path, monkeypatch):
     config = CalibrationConfig(
         datasets=1,

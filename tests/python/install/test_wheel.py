@@ -5,6 +5,8 @@ import os
 import subprocess
 import sys
 
+import pytest
+
 from titrant.warehouse.project import PROJECT_DIR
 
 
@@ -12,6 +14,7 @@ def files_under(folder):
     return {path: path.stat().st_mtime_ns for path in [folder, *folder.rglob("*")]}
 
 
+@pytest.mark.slow
 def test_the_wheel_runs_a_study_from_another_directory(tmp_path):
     installed, elsewhere = tmp_path / "installed", tmp_path / "elsewhere"
     elsewhere.mkdir()

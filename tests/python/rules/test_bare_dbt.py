@@ -25,6 +25,7 @@ def dbt_build(folder, hospital, variables="{}"):
     )
 
 
+@pytest.mark.slow
 def test_an_empty_cohort_builds(tmp_path):
     hospital = Hospital()
     hospital.admit().glucose("10:00", 150)

@@ -172,6 +172,7 @@ def test_no_insulin_given_in_a_window_is_in_its_state(study, study_run):
         ({"split_by": "anchor_year_group", "first_test_year": 2030}, "patients of first_test_year, 2030, or later"),
     ],
 )
+@pytest.mark.slow
 def test_a_study_that_cannot_be_made_is_refused_with_its_cause(rebuild, variables, message):
     with pytest.raises(TitrantError, match=message):
         rebuild(variables)

@@ -53,6 +53,7 @@ def test_magni_per_hour_interpolates_counts_four_hours_at_most_and_makes_death_w
     assert dying == pytest.approx([*living[:3], 20 * reward_for(2000)])
 
 
+@pytest.mark.slow
 def test_the_guideline_band(rebuilt):
     living, dying, _ = rebuilt("guideline_band")
     assert living == pytest.approx([-1, 2 * (40 - 10) / 120, 2, 0])
@@ -66,6 +67,7 @@ def test_survival_is_paid_at_the_end_and_not_discounted(rebuilt):
         assert (dataset.step_discounts(discount, Discounts()) == ~dataset.decisions["is_terminal"]).all()
 
 
+@pytest.mark.slow
 def test_a_user_s_expression(rebuilt):
     living, dying, _ = rebuilt("case when ends_in_death then -9 when action != 'stop' then next_glucose_mg_dl / 20 end")
     assert (living, dying[-1]) == ([3, 9, 13, 0], -9)
@@ -74,6 +76,7 @@ def test_a_user_s_expression(rebuilt):
 @pytest.mark.parametrize(
     ("reward", "cause"), [("magni_per_hr", "magni_per_hr"), ("nullif(glucose_mg_dl, 60)", "finite number")]
 )
+@pytest.mark.slow
 def test_a_bad_reward_is_named(rebuilt, reward, cause):
     with pytest.raises(titrant.TitrantError, match=cause):
         rebuilt(reward)

@@ -105,6 +105,7 @@ def test_a_slip_in_a_scenario_file_is_named(tmp_path, text, cause):
 
 
 @pytest.mark.parametrize(("domain", "steps"), [("icu", 736), ("wards", 1044)])
+@pytest.mark.slow
 def test_both_domains_fit_on_the_demo(titrant, shared_run, demo_dir, tmp_path, domain, steps):
     shutil.copy(shared_run("wards_demo_run", demo_dir, {"wards": True}).warehouse, tmp_path)
     assert sum(len(records.action) for records in read_source(tmp_path, domain)[:2]) == steps
@@ -217,6 +218,7 @@ def test_a_faulty_table_is_refused_without_quoting_it(tmp_path, changes, cause):
 
 
 @pytest.mark.parametrize("domain", ["icu", "wards"])
+@pytest.mark.slow
 def test_gymnasiums_checker_passes(domain):
     scenario = Scenario(domain=domain, environment="svae", recording={"noise": {"glucose_mg_dl": 5}})
     check_env(gymnasium.make("titrant/Scenario-v0", scenario=scenario).unwrapped, skip_render_check=True)

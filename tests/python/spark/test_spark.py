@@ -34,6 +34,7 @@ def hospital(tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 def test_the_demo_gives_the_same_tables_and_later_commands_take_them(java, titrant, demo_dir, demo_run, tmp_path):
     run, command = Run(tmp_path / "a run [1]"), ["build", "--mimic", demo_dir, "--out", tmp_path / "a run [1]"]
     assert titrant(*command, "--target", "spark")[0] == 0

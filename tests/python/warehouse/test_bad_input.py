@@ -48,6 +48,7 @@ def test_quirk_27_a_broken_download_is_named(mimic, good_run, damage):
     assert_refused(mimic, good_run, r"icu/chartevents\.csv\.gz is damaged")
 
 
+@pytest.mark.slow
 def test_quirk_27_bare_dbt_checks_the_checksum_too(mimic, bare_dbt):
     path = mimic / "icu/chartevents.csv.gz"
     path.write_bytes(with_one_digit_changed(path.read_bytes()))
