@@ -60,6 +60,7 @@ def write_awkward(folder):
             f"mixed,{DAY} 18:30,Regular Insulin,0,units/h,",
             f"mixed,{DAY} 18:30,Regular Insulin,3,mL/h,",
             f"mixed,{DAY} 20:00,Regular Insulin,0,units/h,",
+            f"12,{DAY} 08:30,Noradrenaline,9,mg/h,",
             "12,2024-04-01 08:00,Regular Insulin,3,mL/h,",
             f"nobody,{DAY} 11:00,Regular Insulin,5,units/h,",
         ],

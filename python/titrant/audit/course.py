@@ -71,7 +71,9 @@ def read_course(run: Run, episode_id: int, policies: Sequence[str] = ()) -> Cour
         warehouse.give(subject_id=(subject_id := decisions[0]["subject_id"]))
         doses = {name: list(rows) for name, rows in groupby(warehouse.rows("explain_doses"), itemgetter("feature"))}
         if any(row.get("is_truncated") for row in decisions) and "imported" not in warehouse.build_info:
-            rates = sorted(warehouse.find("merged_rates", subject_id=subject_id), key=itemgetter("event_time"))
+            [insulin] = warehouse.rows("feature_rules", f"feature = '{INSULIN_RATE}'")
+            rates = warehouse.find("merged_rates", subject_id=subject_id, feature_code=insulin["code"])
+            rates.sort(key=itemgetter("event_time"))
             doses[INSULIN_RATE] = [row | {"raw_value": nan if row["rate"] is None else row["rate"]} for row in rates]
         return Course(
             find("episodes")[0],

@@ -7,6 +7,8 @@ import pytest
 
 import titrant as package
 from awkward_tables import write_awkward
+from titrant.audit.course import read_course
+from titrant.core.run import Run
 from titrant.warehouse.check import check_sources
 from titrant.warehouse.project import PROJECT_DIR
 
@@ -78,14 +80,20 @@ def test_rows_with_ends_and_points_can_be_mixed_and_a_doubtful_row_makes_no_labe
 
 
 def test_an_unreadable_rate_in_a_later_stay_is_unknown_and_not_zero(run):
+    insulin = "(select code from feature_rules where feature = 'Regular Insulin rate')"
     unknown = "select month(starts_at) as month, ends_at is null as is_open from core_unknown_rates"
-    assert rows(run, f"{unknown} where subject_id = 12 order by 1") == [(3, False), (4, True)]
+    assert rows(run, f"{unknown} where subject_id = 12 and feature_code = {insulin} order by 1") == [
+        (3, False),
+        (4, True),
+    ]
 
 
 def test_a_timeline_shows_a_cut_step(run, titrant, tmp_path):
     [(episode,)] = rows(run, "select episode_id from episodes where subject_id = 12")
     assert titrant("timeline", run.folder, episode, "--to", tmp_path / "t.html")[0] == 0
     assert "cut short" in (tmp_path / "t.html").read_text()
+    drawn = [row["rate"] for row in read_course(Run(run.folder), episode).doses["Regular Insulin rate"]]
+    assert drawn[:3] == [2, 4, None]
 
 
 def test_units_are_converted_and_a_rate_with_an_end_is_not_carried(run):
